@@ -1,0 +1,1 @@
+//! Turns a black box into a model a person can read.

@@ -1,0 +1,1 @@
+//! The stable ABI between Surmise and its plugins.

@@ -1,0 +1,1 @@
+//! Boolean algebras over characters, integers, bit vectors and words.

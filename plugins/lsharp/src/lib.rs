@@ -1,0 +1,1 @@
+//! The L# learner for Mealy machines.

@@ -1,0 +1,1 @@
+//! Oracles for models, patterns, programs and TCP servers.

@@ -1,0 +1,1 @@
+//! Testers that look for counterexamples to a hypothesis.

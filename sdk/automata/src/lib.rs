@@ -1,0 +1,1 @@
+//! Mealy machines, Boolean algebras and symbolic automata.

@@ -1,0 +1,1 @@
+//! Write Surmise plugins in safe Rust.

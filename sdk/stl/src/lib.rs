@@ -1,0 +1,1 @@
+//! Signals and Signal Temporal Logic.
