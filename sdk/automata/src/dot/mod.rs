@@ -1,0 +1,1 @@
+//! Graphviz DOT: reading Mealy machines as people publish them, and writing models.

@@ -1,0 +1,68 @@
+//! Symbolic finite automata: acceptors whose transitions are guarded by an algebra's predicates.
+
+use crate::{Algebra, StateId};
+
+/// A guarded transition.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edge<P> {
+    /// The letters that take it.
+    pub guard: P,
+    /// The state entered.
+    pub to: StateId,
+}
+
+/// A state and the transitions that leave it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct State<P> {
+    /// Whether a word may end here.
+    pub accepting: bool,
+    /// The transitions that leave it.
+    pub edges: Vec<Edge<P>>,
+}
+
+/// A symbolic finite automaton with guards of type `P`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sfa<P> {
+    /// The state that every word starts from.
+    pub initial: StateId,
+    /// The states, indexed by [`StateId`].
+    pub states: Vec<State<P>>,
+}
+
+impl<P> Sfa<P> {
+    /// The state that a deterministic automaton enters on `letter`, if a guard holds it.
+    pub fn step<A: Algebra<Predicate = P>>(&self, algebra: &A, state: StateId, letter: &A::Letter) -> Option<StateId> {
+        let edges = &self.states[state.index()].edges;
+        edges.iter().find(|edge| algebra.contains(&edge.guard, letter)).map(|edge| edge.to)
+    }
+
+    /// Whether a deterministic automaton accepts `word`.
+    pub fn accepts<A: Algebra<Predicate = P>>(&self, algebra: &A, word: &[A::Letter]) -> bool {
+        let end = word.iter().try_fold(self.initial, |state, letter| self.step(algebra, state, letter));
+        end.is_some_and(|state| self.states[state.index()].accepting)
+    }
+
+    /// Checks that every state named exists, and that each state's guards partition the alphabet.
+    pub fn check<A: Algebra<Predicate = P>>(&self, algebra: &A) -> Result<(), String> {
+        let targets = self.states.iter().flat_map(|state| &state.edges).map(|edge| edge.to);
+        let highest = targets.fold(self.initial, StateId::max);
+        if highest.index() >= self.states.len() {
+            return Err(format!("state {} is out of range: there are {} states", highest.0, self.states.len()));
+        }
+        for (number, state) in self.states.iter().enumerate() {
+            let mut covered = algebra.bottom();
+            for edge in &state.edges {
+                let shared = algebra.and(&covered, &edge.guard);
+                if !algebra.is_empty(&shared) {
+                    return Err(format!("state {number} has two transitions on {}", algebra.describe(&shared)));
+                }
+                covered = algebra.or(&covered, &edge.guard);
+            }
+            let missing = algebra.not(&covered);
+            if !algebra.is_empty(&missing) {
+                return Err(format!("state {number} has no transition on {}", algebra.describe(&missing)));
+            }
+        }
+        Ok(())
+    }
+}

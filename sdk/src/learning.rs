@@ -1,0 +1,145 @@
+//! The learner and tester roles, and what passes between them.
+
+use serde::{Deserialize, Serialize};
+use surmise_automata::{Letter, Mealy, Sfa, Word};
+
+use crate::{DynAlgebra, Error, Guard, Result, Teacher};
+
+/// What the system's words are made of.
+#[derive(Clone)]
+pub enum Alphabet {
+    /// A Mealy system with this many inputs, which are the letters `0..n`.
+    Inputs(usize),
+    /// An acceptor over the letters of this algebra.
+    Symbolic(DynAlgebra),
+}
+
+/// Words that the user gave in `[examples]`. The host has checked them against the system.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Examples {
+    /// Words that an acceptor accepts.
+    pub accept: Vec<Word>,
+    /// Words that an acceptor rejects.
+    pub reject: Vec<Word>,
+    /// Input sequences that take a Mealy system somewhere worth seeing.
+    pub words: Vec<Word>,
+}
+
+/// What a learner or tester is built to work on.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Task {
+    /// What words are made of.
+    pub alphabet: Alphabet,
+    /// The user's example words.
+    pub examples: Examples,
+    /// Models of earlier versions, over this run's inputs and output handles. Where a model lacks
+    /// an input, it loops with [`Output::UNKNOWN`](crate::Output::UNKNOWN).
+    pub priors: Vec<Mealy>,
+    /// The system's number of states, if the user knows it. The host takes a conjecture of that
+    /// size as final, without calling the tester.
+    pub known_states: Option<usize>,
+}
+
+impl Task {
+    /// A task with no examples and no earlier knowledge.
+    pub fn new(alphabet: Alphabet) -> Self {
+        Self { alphabet, examples: Examples::default(), priors: Vec::new(), known_states: None }
+    }
+
+    /// The number of inputs, or the refusal that a component for Mealy systems gives an acceptor.
+    pub fn inputs(&self) -> Result<usize> {
+        match self.alphabet {
+            Alphabet::Inputs(count) => Ok(count),
+            Alphabet::Symbolic(_) => Err(wrong_machine("Mealy systems", "an acceptor")),
+        }
+    }
+
+    /// The algebra, or the refusal that a component for acceptors gives a Mealy system.
+    pub fn algebra(&self) -> Result<&DynAlgebra> {
+        match &self.alphabet {
+            Alphabet::Symbolic(algebra) => Ok(algebra),
+            Alphabet::Inputs(_) => Err(wrong_machine("acceptors", "a Mealy system")),
+        }
+    }
+}
+
+fn wrong_machine(wanted: &str, found: &str) -> Error {
+    Error::invalid(format!("it works on {wanted}, but the oracle is {found}"))
+        .with_help("leave this table out to get the default for the oracle")
+        .at("kind")
+}
+
+/// A complete, deterministic automaton over a [`Task`]'s alphabet.
+#[derive(Clone)]
+pub enum Hypothesis {
+    /// A Mealy machine whose outputs are the teacher's handles.
+    Mealy(Mealy),
+    /// An acceptor over the task's algebra.
+    Sfa(Sfa<Guard>),
+}
+
+impl Hypothesis {
+    /// The number of states.
+    pub fn state_count(&self) -> usize {
+        match self {
+            Self::Mealy(machine) => machine.state_count(),
+            Self::Sfa(sfa) => sfa.states.len(),
+        }
+    }
+}
+
+/// Builds hypotheses step by step. The host owns the loop: conjecture, test, refine.
+///
+/// Report the number of states found through [`Context::progress`](crate::Context::progress) as it
+/// grows: the progress line and the limit on states rely on it.
+pub trait Learner: Send {
+    /// Asks what it needs to, and returns a hypothesis that agrees with every counterexample so far.
+    fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis>;
+
+    /// Takes in a word on which the last conjecture is wrong.
+    fn refine(&mut self, counterexample: &[Letter], teacher: &mut dyn Teacher) -> Result<()>;
+
+    /// After a call ended with an error: a model that is better than the last conjecture, made
+    /// without asking anything. The host saves it as the best so far.
+    fn best_guess(&mut self) -> Option<Hypothesis> {
+        None
+    }
+}
+
+/// What a tester found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The system and the hypothesis differ on this word.
+    Counterexample(Word),
+    /// The hypothesis equals the system.
+    Proved,
+    /// No difference was found.
+    Passed {
+        /// What was established, to follow "tested: ", as in `complete for 1 extra state, and 5000 random tests`.
+        statement: String,
+        /// Reasons to doubt the hypothesis all the same. The user sees them with the result.
+        #[serde(default)]
+        warnings: Vec<String>,
+    },
+}
+
+/// Looks for a word on which a hypothesis is wrong.
+pub trait Tester: Send {
+    /// Tests one hypothesis. While it has fewer than `known_states` states, the host calls again
+    /// after a pass, for as long as that asks the system something new.
+    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict>;
+
+    /// Whether it must see a white box's own model. No other tester is shown it.
+    fn needs_model(&self) -> bool {
+        false
+    }
+
+    /// Takes the white box's model, before the first test, if it [needs it](Self::needs_model).
+    fn receive_model(&mut self, _model: Hypothesis) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! The oracle role: the edge to the system under learning.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use surmise_automata::{NamedMealy, Sfa};
+
+use crate::{DynAlgebra, Error, Guard, Result};
+
+/// What kind of machine a system is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "machine", rename_all = "kebab-case")]
+pub enum Machine {
+    /// It answers each input with an output.
+    Mealy {
+        /// The distinct names of its inputs.
+        inputs: Vec<String>,
+    },
+    /// It accepts or rejects whole words.
+    Acceptor,
+}
+
+/// What the host must know about a system before it touches it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Description {
+    /// The kind of machine.
+    #[serde(flatten)]
+    pub machine: Machine,
+    /// Whatever makes this system this system. A journal is resumed only under the same identity, so
+    /// leave out time-outs, ports and the number of copies. The host takes secrets out.
+    pub identity: Value,
+    /// Whether the same word always gets the same answer. If not, the teacher keeps a journal and
+    /// confirms the evidence for each state. Default: `false`.
+    #[serde(default)]
+    pub deterministic: bool,
+    /// How many sessions may be open at once; `None` for any number. Default: one, since two workers
+    /// on one server would reset each other.
+    #[serde(default)]
+    pub copies: Option<usize>,
+    /// Whether [`Oracle::model`] gives the system's own model. Default: `false`.
+    #[serde(default)]
+    pub white_box: bool,
+    /// The `[algebra]` table to use if the pipeline has none.
+    #[serde(default)]
+    pub algebra: Option<Value>,
+}
+
+impl Description {
+    /// A black box that answers each of these inputs with an output.
+    pub fn mealy(inputs: impl IntoIterator<Item = impl Into<String>>, identity: impl Into<Value>) -> Self {
+        Self::new(Machine::Mealy { inputs: inputs.into_iter().map(Into::into).collect() }, identity.into())
+    }
+
+    /// A black box that accepts or rejects words.
+    pub fn acceptor(identity: impl Into<Value>) -> Self {
+        Self::new(Machine::Acceptor, identity.into())
+    }
+
+    fn new(machine: Machine, identity: Value) -> Self {
+        Self { machine, identity, deterministic: false, copies: Some(1), white_box: false, algebra: None }
+    }
+}
+
+/// A white box's own model.
+#[derive(Clone)]
+pub enum WhiteBox {
+    /// A Mealy machine over the described inputs, in their order.
+    Mealy(NamedMealy),
+    /// A complete, deterministic acceptor over the pipeline's algebra.
+    Sfa(Sfa<Guard>),
+}
+
+/// A system that can be questioned. Building and describing one touches nothing.
+pub trait Oracle: Send + Sync {
+    /// Says what the system is.
+    fn describe(&self) -> Description;
+
+    /// Connects to copy number `worker`, or starts it. Workers call this from their own short-lived
+    /// threads, and call it again after a session is [lost](Error::lost) and dropped.
+    fn open(&self, worker: usize) -> Result<Box<dyn Session>>;
+
+    /// Refuses an algebra whose words this acceptor cannot take.
+    fn check_algebra(&self, _algebra: &DynAlgebra) -> Result<()> {
+        Ok(())
+    }
+
+    /// A white box's model. An acceptor is given the algebra to build it in.
+    fn model(&self, _algebra: Option<&DynAlgebra>) -> Result<WhiteBox> {
+        Err(Error::failed("this oracle is a black box"))
+    }
+}
+
+/// What happened on the wire during one call, for `surmise query` and for warnings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exchange {
+    /// What was sent, in readable form.
+    pub sent: String,
+    /// What came back, in readable form.
+    pub received: String,
+    /// The rules that turned it into the output, if any did.
+    pub rule: Option<String>,
+}
+
+/// One open copy of a system. A Mealy system implements `reset` and `step`; an acceptor, `accepts`.
+pub trait Session: Send {
+    /// Returns the system to its initial state. It is called before the first step too.
+    fn reset(&mut self) -> Result<()> {
+        Err(Error::failed("the oracle describes a Mealy system but does not implement `reset`"))
+    }
+
+    /// Sends the input of this name, and returns the output.
+    fn step(&mut self, _input: &str) -> Result<String> {
+        Err(Error::failed("the oracle describes a Mealy system but does not implement `step`"))
+    }
+
+    /// Whether the system accepts the word, which is in its JSON form.
+    fn accepts(&mut self, _word: &Value) -> Result<bool> {
+        Err(Error::failed("the oracle describes an acceptor but does not implement `accepts`"))
+    }
+
+    /// Describes the latest `reset`, `step` or `accepts`, even one that failed.
+    fn last_exchange(&self) -> Option<Exchange> {
+        None
+    }
+}
