@@ -97,10 +97,13 @@ pub trait Algebra: Send + Sync + 'static {
     /// Reads a word, or says why the value is not one.
     fn word_from_json(&self, json: &Value) -> Result<Vec<Self::Letter>, String> {
         match json {
-            Value::String(text) if self.words_are_strings() => {
-                text.chars().map(|letter| self.letter_from_json(&letter.to_string().into())).collect()
+            Value::String(text) if self.words_are_strings() => text
+                .chars()
+                .map(|letter| self.letter_from_json(&letter.to_string().into()))
+                .collect(),
+            Value::Array(letters) => {
+                letters.iter().map(|letter| self.letter_from_json(letter)).collect()
             }
-            Value::Array(letters) => letters.iter().map(|letter| self.letter_from_json(letter)).collect(),
             _ if self.words_are_strings() => Err(format!("a word is a string, not {json}")),
             _ => Err(format!("a word is a list of letters, not {json}")),
         }

@@ -1,4 +1,17 @@
 //! Symbolic finite automata: acceptors whose transitions are guarded by an algebra's predicates.
+//!
+//! Every algorithm but [`Sfa::determinised`] and [`Sfa::completed`] takes an automaton that passes
+//! [`Sfa::check`], and returns one that does.
+
+mod determinise;
+mod minimise;
+mod order;
+mod product;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use indexmap::IndexMap;
 
 use crate::{Algebra, StateId};
 
@@ -29,16 +42,47 @@ pub struct Sfa<P> {
     pub states: Vec<State<P>>,
 }
 
+impl<P: Clone> State<P> {
+    /// A state with one edge for each target of `edges`, leaving out those that hold no letter.
+    pub fn merged<A: Algebra<Predicate = P>>(
+        algebra: &A,
+        accepting: bool,
+        edges: impl IntoIterator<Item = Edge<P>>,
+    ) -> Self {
+        let mut guards: IndexMap<StateId, P, rustc_hash::FxBuildHasher> = IndexMap::default();
+        for Edge { guard, to } in edges {
+            guards
+                .entry(to)
+                .and_modify(|known| *known = algebra.or(known, &guard))
+                .or_insert(guard);
+        }
+        let edges = guards.into_iter().filter(|(_, guard)| !algebra.is_empty(guard));
+        Self { accepting, edges: edges.map(|(to, guard)| Edge { guard, to }).collect() }
+    }
+}
+
 impl<P> Sfa<P> {
+    /// The one-state automaton that accepts every word, or none.
+    pub fn constant<A: Algebra<Predicate = P>>(algebra: &A, accepting: bool) -> Self {
+        let edges = vec![Edge { guard: algebra.top(), to: StateId(0) }];
+        Self { initial: StateId(0), states: vec![State { accepting, edges }] }
+    }
+
     /// The state that a deterministic automaton enters on `letter`, if a guard holds it.
-    pub fn step<A: Algebra<Predicate = P>>(&self, algebra: &A, state: StateId, letter: &A::Letter) -> Option<StateId> {
+    pub fn step<A: Algebra<Predicate = P>>(
+        &self,
+        algebra: &A,
+        state: StateId,
+        letter: &A::Letter,
+    ) -> Option<StateId> {
         let edges = &self.states[state.index()].edges;
         edges.iter().find(|edge| algebra.contains(&edge.guard, letter)).map(|edge| edge.to)
     }
 
     /// Whether a deterministic automaton accepts `word`.
     pub fn accepts<A: Algebra<Predicate = P>>(&self, algebra: &A, word: &[A::Letter]) -> bool {
-        let end = word.iter().try_fold(self.initial, |state, letter| self.step(algebra, state, letter));
+        let end =
+            word.iter().try_fold(self.initial, |state, letter| self.step(algebra, state, letter));
         end.is_some_and(|state| self.states[state.index()].accepting)
     }
 
@@ -47,20 +91,30 @@ impl<P> Sfa<P> {
         let targets = self.states.iter().flat_map(|state| &state.edges).map(|edge| edge.to);
         let highest = targets.fold(self.initial, StateId::max);
         if highest.index() >= self.states.len() {
-            return Err(format!("state {} is out of range: there are {} states", highest.0, self.states.len()));
+            return Err(format!(
+                "state {} is out of range: there are {} states",
+                highest.0,
+                self.states.len()
+            ));
         }
         for (number, state) in self.states.iter().enumerate() {
             let mut covered = algebra.bottom();
             for edge in &state.edges {
                 let shared = algebra.and(&covered, &edge.guard);
                 if !algebra.is_empty(&shared) {
-                    return Err(format!("state {number} has two transitions on {}", algebra.describe(&shared)));
+                    return Err(format!(
+                        "state {number} has two transitions on {}",
+                        algebra.describe(&shared)
+                    ));
                 }
                 covered = algebra.or(&covered, &edge.guard);
             }
             let missing = algebra.not(&covered);
             if !algebra.is_empty(&missing) {
-                return Err(format!("state {number} has no transition on {}", algebra.describe(&missing)));
+                return Err(format!(
+                    "state {number} has no transition on {}",
+                    algebra.describe(&missing)
+                ));
             }
         }
         Ok(())
