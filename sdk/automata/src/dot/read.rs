@@ -1,0 +1,199 @@
+//! From a graph to a Mealy machine.
+
+use indexmap::IndexSet;
+
+use super::label::{self, SPACED_SLASH};
+use super::parser::{Edge, Graph, parse};
+use super::{Error, Fault, excerpt, line_of};
+use crate::mealy::Transition;
+use crate::{Letter, Mealy, NamedMealy, Output, StateId};
+
+const MAX_TRANSITIONS: usize = 20_000_000;
+
+/// Reads a complete, deterministic Mealy machine whose edges are labelled `input/output`.
+///
+/// Inputs, outputs and states are numbered in the order that the file first names them. The initial
+/// state is the one that a start edge points at, or else the red one, or else the first.
+pub fn read_mealy(text: &str) -> Result<NamedMealy, Error> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    parse(text).and_then(|graph| Reader::new(&graph, text).read()).map_err(|f| f.locate(text))
+}
+
+struct Reader<'a> {
+    graph: &'a Graph<'a>,
+    text: &'a str,
+    /// Each node's state; none for a node that only marks the start.
+    states: Vec<Option<StateId>>,
+    /// Each state's node.
+    nodes: Vec<usize>,
+    inputs: IndexSet<String>,
+    outputs: IndexSet<String>,
+}
+
+/// One transition, and where the file gives it.
+struct Entry {
+    from: StateId,
+    input: Letter,
+    transition: Transition,
+    offset: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(graph: &'a Graph<'a>, text: &'a str) -> Self {
+        let mut in_a_transition = vec![false; graph.nodes.len()];
+        for edge in &graph.edges {
+            in_a_transition[edge.to] = true;
+            in_a_transition[edge.from] |= edge.label.is_some_and(|l| graph.label(l).contains('/'));
+        }
+        let mut nodes = Vec::new();
+        let mut states = Vec::new();
+        for (index, (name, node)) in graph.nodes.iter().enumerate() {
+            let hidden = node.look.shapeless || node.look.invisible || name.is_empty();
+            let marker = name.starts_with("__start") || (hidden && !in_a_transition[index]);
+            states.push((!marker).then(|| StateId::new(nodes.len())));
+            nodes.extend((!marker).then_some(index));
+        }
+        Self { graph, text, states, nodes, inputs: IndexSet::new(), outputs: IndexSet::new() }
+    }
+
+    fn read(mut self) -> Result<NamedMealy, Fault> {
+        let entries = self.entries()?;
+        if entries.is_empty() {
+            return Err(Fault::new(0, "the graph has no edge labelled `input/output`"));
+        }
+        let table = self.table(entries)?;
+        let machine = Mealy::new(self.inputs.len(), self.initial()?, table);
+        Ok(NamedMealy {
+            machine: machine.map_err(|cause| Fault::new(0, cause))?,
+            inputs: self.inputs.into_iter().collect(),
+            outputs: self.outputs.into_iter().collect(),
+        })
+    }
+
+    fn entries(&mut self) -> Result<Vec<Entry>, Fault> {
+        let graph = self.graph;
+        let edges: Vec<_> = graph.edges.iter().filter(|e| self.states[e.from].is_some()).collect();
+        let mut used: Vec<_> = edges.iter().filter_map(|edge| edge.label).collect();
+        used.sort_unstable();
+        used.dedup();
+        let all = |test: fn(&str) -> bool| used.iter().all(|&label| test(graph.label(label)));
+        if !used.is_empty() && all(label::ends_in_probability) {
+            let message =
+                "edges carry probabilities: this is a stochastic model, not a Mealy machine";
+            return Err(Fault::new(graph.labels[used[0]], message));
+        }
+        let separator = if all(|label| label.contains(SPACED_SLASH)) { SPACED_SLASH } else { "/" };
+
+        let mut meanings = vec![None; graph.labels.len()];
+        let mut entries = Vec::new();
+        for edge in edges {
+            let unlabelled = || Fault::new(edge.offset, "this edge has no `input/output` label");
+            let label = edge.label.ok_or_else(unlabelled)?;
+            let pairs = match &mut meanings[label] {
+                Some(pairs) => pairs,
+                unread => unread.insert(self.meaning(label, separator)?),
+            };
+            if entries.len() + pairs.len() > MAX_TRANSITIONS {
+                let message = format!("the machine has more than {MAX_TRANSITIONS} transitions");
+                return Err(Fault::new(edge.offset, message));
+            }
+            let (from, to) = (self.state(edge.from, edge)?, self.state(edge.to, edge)?);
+            entries.extend(pairs.iter().map(|&(input, output)| Entry {
+                from,
+                input,
+                transition: Transition { to, output },
+                offset: edge.offset,
+            }));
+        }
+        Ok(entries)
+    }
+
+    /// The inputs and outputs that a label names.
+    fn meaning(&mut self, index: usize, separator: &str) -> Result<Vec<(Letter, Output)>, Fault> {
+        let text = self.graph.label(index);
+        let html = self.graph.labels.get_index(index).is_some_and(|((_, html), _)| *html);
+        let readings =
+            if html { label::read_html(text) } else { label::read_plain(text, separator) };
+        let readings = readings.ok_or_else(|| {
+            let message = format!(
+                "the label {} is not `input/output`: a Mealy machine has an output on each edge, \
+                 unlike a Moore machine or an acceptor",
+                excerpt(text)
+            );
+            Fault::new(self.graph.labels[index], message)
+        })?;
+        let mut pairs = Vec::new();
+        for reading in readings {
+            let output = Output::new(self.outputs.insert_full(reading.output).0);
+            for input in reading.inputs {
+                pairs.push((Letter::new(self.inputs.insert_full(input).0), output));
+            }
+        }
+        Ok(pairs)
+    }
+
+    fn table(&self, mut entries: Vec<Entry>) -> Result<Vec<Transition>, Fault> {
+        entries.sort_by_key(|entry| (entry.from, entry.input));
+        let mut groups = entries.chunk_by(|a, b| (a.from, a.input) == (b.from, b.input));
+        let mut table = Vec::with_capacity(entries.len());
+        for (state, &node) in self.nodes.iter().enumerate() {
+            for (letter, input) in self.inputs.iter().enumerate() {
+                let wanted = (StateId::new(state), Letter::new(letter));
+                let group = groups.next().filter(|group| (group[0].from, group[0].input) == wanted);
+                let Some([first, others @ ..]) = group else {
+                    let (name, input) = (self.name(node), excerpt(input));
+                    let message = format!("state {name} has no transition on input {input}");
+                    return Err(Fault::new(self.graph.nodes[node].offset, message));
+                };
+                if let Some(other) = others.iter().find(|e| e.transition != first.transition) {
+                    let message = format!(
+                        "state {} already has a different transition on input {}, on line {}",
+                        self.name(node),
+                        excerpt(input),
+                        line_of(self.text, first.offset)
+                    );
+                    return Err(Fault::new(other.offset, message));
+                }
+                table.push(first.transition);
+            }
+        }
+        Ok(table)
+    }
+
+    fn initial(&self) -> Result<StateId, Fault> {
+        let mut starts = self.graph.edges.iter().filter(|edge| self.states[edge.from].is_none());
+        if let Some(first) = starts.next() {
+            if let Some(second) = starts.find(|edge| edge.to != first.to) {
+                let (a, b) = (self.name(first.to), self.name(second.to));
+                let message = format!("start edges point at both {a} and {b}");
+                return Err(Fault::new(second.offset, message));
+            }
+            return self.state(first.to, first);
+        }
+        let is_red = |&state: &usize| self.graph.nodes[self.nodes[state]].look.red;
+        match (0..self.nodes.len()).filter(is_red).collect::<Vec<_>>()[..] {
+            [] => Ok(StateId(0)),
+            [only] => Ok(StateId::new(only)),
+            [_, second, ..] => Err(Fault::new(
+                self.graph.nodes[self.nodes[second]].offset,
+                "several states are red: mark the initial one with an edge from `__start0`",
+            )),
+        }
+    }
+
+    fn state(&self, node: usize, edge: &Edge) -> Result<StateId, Fault> {
+        self.states[node].ok_or_else(|| {
+            Fault::new(edge.offset, format!("an edge enters the start marker {}", self.name(node)))
+        })
+    }
+
+    fn name(&self, node: usize) -> String {
+        excerpt(self.graph.nodes.get_index(node).map_or("", |(name, _)| name))
+    }
+}
+
+impl Graph<'_> {
+    fn label(&self, index: usize) -> &str {
+        self.labels.get_index(index).map_or("", |((text, _), _)| text)
+    }
+}

@@ -1,0 +1,147 @@
+use proptest::prelude::*;
+
+use super::{read_mealy, write_mealy};
+use crate::mealy::Transition;
+use crate::saved::SavedMealy;
+use crate::{Mealy, NamedMealy, Output, StateId};
+
+/// A machine as `initial: from input=output to, …`.
+fn spelled(text: &str) -> String {
+    let model = read_mealy(text).unwrap_or_else(|error| panic!("{error} in {text}"));
+    let mut parts = Vec::new();
+    for state in model.machine.states() {
+        for (step, input) in model.machine.row(state).iter().zip(&model.inputs) {
+            let output = &model.outputs[step.output.index()];
+            parts.push(format!("{} {input}={output} {}", state.0, step.to.0));
+        }
+    }
+    format!("{}: {}", model.machine.initial().0, parts.join(", "))
+}
+
+const DIALECTS: [(&str, &str); 14] = [
+    (
+        r#"digraph g { p -> q [label="a/x"]; q -> q [label="a/y"]; __start0 -> q [label=<b<br/>z>]; }"#,
+        "1: 0 a=x 1, 1 a=y 1",
+    ),
+    (
+        "\u{feff}digraph {\r\nlabel=\"\"\r\np\r\nq [color=\"red\"]\r\np -> q[label=\" a / x \"]\r\nq -> p[label=\" a / y \"]\r\n}",
+        "1: 0 a=x 1, 1 a=y 0",
+    ),
+    (r#"digraph { 9 0 0 -> 9 [label="a/x"] 9 -> 0 [label="a/y"] }"#, "0: 0 a=y 1, 1 a=x 0"),
+    (r#"digraph { p -> p [label="a / Alert|Done & Closed"] }"#, "0: 0 a=Alert|Done & Closed 0"),
+    ("digraph { p -> p [label=<a | b<br />x / &lt;y>] }", "0: 0 a=x / <y 0, 0 b=x / <y 0"),
+    (
+        r#"digraph { p -> p [label=<<table border="0"><tr><td>a</td><td>/</td><td>x|y</td></tr></table>>] }"#,
+        "0: 0 a=x|y 0",
+    ),
+    (r#"digraph { p [label="q"] p -> p [label="a/x"] p -> p [label="a / x"] }"#, "0: 0 a=x 0"),
+    (r#"digraph { p -> p [label="GET /a / 200"] }"#, "0: 0 GET /a=200 0"),
+    (r#"digraph { p -> p [label="a/x / y"] p -> p [label="b/z"] }"#, "0: 0 a=x / y 0, 0 b=z 0"),
+    (r#"digraph { p -> p [label="a/x\nb/y\l"] }"#, "0: 0 a=x 0, 0 b=y 0"),
+    (r#"digraph { p -> p [label="\"/" + "\\"] }"#, r#"0: 0 "=\ 0"#),
+    (r#"digraph { i [shape=point] p -> q -> p [label="a/x"] i -> q }"#, "1: 0 a=x 1, 1 a=x 0"),
+    (
+        "# made by hand\nStrict DiGraph { /* one\nstate */ subgraph c { edge [label=\"a/x\"] \"p\":n -> p } // done\n}",
+        "0: 0 a=x 0",
+    ),
+    (r#"digraph { node [shape=none] p -> p [label="007/"] }"#, "0: 0 007= 0"),
+];
+
+#[test]
+fn reads_each_dialect() {
+    for (text, expected) in DIALECTS {
+        assert_eq!(spelled(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn refusals_name_the_line_and_the_cause() {
+    let deep = format!("digraph {}", "{".repeat(1_000_000));
+    let unclosed = format!("digraph {{ p [label={}", "<".repeat(1_000_000));
+    for (text, line, cause) in [
+        ("", 1, "expected `digraph`, found the end"),
+        ("graph { a -- b }", 1, "expected `digraph`"),
+        ("digraph {}", 1, "no edge"),
+        ("digraph {\np -> p [label=\"a/x\"]\n", 3, "found the end"),
+        ("digraph {\np -> p [label=\"a/x]\n}", 2, "never closed"),
+        ("digraph {\np -> p [label=a/x]\n}", 2, "outside quotes"),
+        ("digraph {\np -> p\n}", 2, "no `input/output` label"),
+        ("digraph {\np -> p [label=\"a/x\"]\np -> p [label=\"a/y\"]}", 3, "on line 2"),
+        (
+            "digraph {\np\nq\np -> q [label=\"a/x\"]}",
+            3,
+            r#"state "q" has no transition on input "a""#,
+        ),
+        ("digraph {\np [label=\"p|x\"]\np -> p [label=\"a\"]}", 3, "Moore"),
+        ("digraph {\np -> p [label=\"a/x:1.0\"]}", 2, "stochastic"),
+        ("digraph { p -> q -> p [label=\"a/x\"] __start0 -> p\n__start0 -> q }", 2, "both"),
+        (
+            "digraph { node [color=red] p\nq p -> q -> p [label=\"a/x\"] }",
+            2,
+            "several states are red",
+        ),
+        ("digraph { p -> p [label=\"a/x\"] }\ndigraph {}", 2, "end of the file after"),
+        (&deep, 1, "nested more than 64"),
+        (&unclosed, 1, "never closed"),
+    ] {
+        let error = read_mealy(text).unwrap_err();
+        assert!(error.line == line && error.message.contains(cause), "{cause}: {error}");
+    }
+}
+
+fn survives(inputs: Vec<String>, output: String) {
+    let table = vec![Transition { to: StateId(0), output: Output(0) }; inputs.len()];
+    let machine = Mealy::new(inputs.len(), StateId(0), table).unwrap();
+    let model = NamedMealy { machine, inputs, outputs: vec![output] };
+    assert_eq!(read_mealy(&write_mealy(&model)), Ok(model));
+}
+
+#[test]
+fn long_symbols_survive() {
+    survives(vec!["\\é/".repeat(9000)], "\"&amp;".repeat(9000));
+}
+
+fn symbol() -> impl Strategy<Value = String> {
+    let pieces = [
+        " ", "/", " / ", "\\", "\"", "n", "&", "&amp;", "&#47;", ";", ":", "0.5", "\n", "\r", "\0",
+        "<", ">", " | ", "\u{a0}", "007", "->", "]",
+    ];
+    let piece = prop_oneof![
+        5 => proptest::sample::select(pieces.to_vec()).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
+    proptest::collection::vec(piece, 0..5).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_symbol_survives(inputs in proptest::collection::btree_set(symbol(), 1..4), output in symbol()) {
+        survives(inputs.into_iter().collect(), output);
+    }
+
+    #[test]
+    fn mutated_files_are_refused_or_read_to_a_fixed_point(
+        dialect in 0..DIALECTS.len(),
+        edits in proptest::collection::vec((any::<proptest::sample::Index>(), 0..4_usize, symbol()), 1..4),
+    ) {
+        let mut text: Vec<_> = DIALECTS[dialect].0.chars().collect();
+        for (place, removed, inserted) in edits {
+            let at = place.index(text.len());
+            text.splice(at..text.len().min(at + removed), inserted.chars());
+        }
+        let text = String::from_iter(text);
+        match read_mealy(&text) {
+            Ok(model) => {
+                let again = read_mealy(&write_mealy(&model)).unwrap();
+                prop_assert_eq!(SavedMealy::new(&again), SavedMealy::new(&model));
+            }
+            Err(error) => prop_assert!(error.line <= text.split('\n').count()),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The exact forms of models, for tools: one edge a transition, one statement a line.
+
+use std::fmt::Write;
+
+use super::label::{SPACED_SLASH, encode, ends_in_probability};
+use crate::saved::SavedSfa;
+use crate::{NamedMealy, StateId};
+
+/// Writes a Mealy machine so that [`read_mealy`](super::read_mealy) gives back every symbol.
+pub fn write_mealy(model: &NamedMealy) -> String {
+    let machine = &model.machine;
+    // The reader takes a pattern that every label shares for the file's dialect.
+    let all = |test: fn(&str) -> bool| {
+        machine.table().iter().all(|transition| test(&model.outputs[transition.output.index()]))
+    };
+    let mut reserved = Vec::new();
+    reserved.extend(all(|output| output.contains(SPACED_SLASH)).then_some('/'));
+    reserved.extend(all(ends_in_probability).then_some(':'));
+    let inputs: Vec<_> = model.inputs.iter().map(|input| encode(input, &['/'])).collect();
+    let outputs: Vec<_> = model.outputs.iter().map(|output| encode(output, &reserved)).collect();
+
+    let mut dot = Writer::new(machine.states().map(|_| "circle"));
+    for from in machine.states() {
+        for (transition, input) in machine.row(from).iter().zip(&inputs) {
+            let output = &outputs[transition.output.index()];
+            dot.edge(from, transition.to, format_args!("{input}/{output}"));
+        }
+    }
+    dot.finish(machine.initial())
+}
+
+/// Writes a symbolic automaton, with each guard as people write it.
+pub fn write_sfa(model: &SavedSfa) -> String {
+    let shape = |accepting| if accepting { "doublecircle" } else { "circle" };
+    let mut dot = Writer::new(model.states.iter().map(|state| shape(state.accepting)));
+    for (from, state) in model.states.iter().enumerate() {
+        for edge in &state.transitions {
+            dot.edge(StateId::new(from), edge.to, encode(&edge.label(), &[]));
+        }
+    }
+    dot.finish(model.initial)
+}
+
+/// Writing to a `String` cannot fail, so its methods drop those results.
+struct Writer(String);
+
+impl Writer {
+    fn new(shapes: impl Iterator<Item = &'static str>) -> Self {
+        let mut text = String::from("digraph model {\n");
+        for (state, shape) in shapes.enumerate() {
+            let _ = writeln!(text, "  s{state} [label=\"s{state}\", shape={shape}];");
+        }
+        Self(text)
+    }
+
+    fn edge(&mut self, from: StateId, to: StateId, label: impl std::fmt::Display) {
+        let _ = writeln!(self.0, "  s{} -> s{} [label=\"{label}\"];", from.0, to.0);
+    }
+
+    fn finish(self, initial: StateId) -> String {
+        let start = "  __start0 [label=\"\", shape=none];\n  __start0 ->";
+        format!("{}{start} s{};\n}}\n", self.0, initial.0)
+    }
+}
