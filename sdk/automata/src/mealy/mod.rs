@@ -2,13 +2,15 @@
 //!
 //! Invariant: a machine is complete and deterministic, and every state it names exists.
 
-use std::collections::VecDeque;
+mod difference;
+mod minimise;
+#[cfg(test)]
+mod tests;
 
 use bytemuck::{Pod, Zeroable};
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Letter, Output, StateId, Word};
+use crate::{Letter, Output, StateId};
 
 /// What a state does on one input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
@@ -32,7 +34,10 @@ impl Mealy {
     /// Builds a machine from its table, which holds one row of `inputs` transitions a state.
     pub fn new(inputs: usize, initial: StateId, table: Vec<Transition>) -> Result<Self, String> {
         if inputs == 0 || table.is_empty() || !table.len().is_multiple_of(inputs) {
-            return Err(format!("{} transitions do not make whole rows of {inputs} inputs", table.len()));
+            return Err(format!(
+                "{} transitions do not make whole rows of {inputs} inputs",
+                table.len()
+            ));
         }
         let states = table.len() / inputs;
         let highest = table.iter().map(|transition| transition.to).fold(initial, StateId::max);
@@ -96,63 +101,6 @@ impl Mealy {
     /// The outputs that `word` gives from the initial state.
     pub fn run(&self, word: &[Letter]) -> Vec<Output> {
         self.walk(self.initial, word).map(|transition| transition.output).collect()
-    }
-
-    /// The minimal equivalent machine, with states numbered breadth first.
-    pub fn minimised(&self) -> Self {
-        let mut blocks = vec![0; self.state_count()];
-        let mut count = 1;
-        loop {
-            let mut ids = FxHashMap::default();
-            let signature = |state| self.row(state).iter().map(|t| (t.output, blocks[t.to.index()])).collect::<Vec<_>>();
-            let refined = self.states().map(|state| {
-                let next = ids.len();
-                *ids.entry(signature(state)).or_insert(next)
-            });
-            blocks = refined.collect();
-            if std::mem::replace(&mut count, ids.len()) == ids.len() {
-                break;
-            }
-        }
-        let mut numbers = FxHashMap::from_iter([(blocks[self.initial.index()], StateId(0))]);
-        let mut queue = VecDeque::from([self.initial]);
-        let mut table = Vec::new();
-        while let Some(state) = queue.pop_front() {
-            for &Transition { to, output } in self.row(state) {
-                let next = StateId::new(numbers.len());
-                let to = *numbers.entry(blocks[to.index()]).or_insert_with(|| {
-                    queue.push_back(to);
-                    next
-                });
-                table.push(Transition { to, output });
-            }
-        }
-        Self { inputs: self.inputs, initial: StateId(0), table }
-    }
-
-    /// The first shortest word on which two machines over the same inputs and outputs differ.
-    pub fn shortest_difference(&self, other: &Self) -> Option<Word> {
-        let mut pairs = vec![((self.initial, other.initial), 0, Letter(0))];
-        let mut seen = FxHashSet::from_iter([pairs[0].0]);
-        let mut at = 0;
-        while let Some(&((ours, theirs), ..)) = pairs.get(at) {
-            for (input, (a, b)) in self.inputs().zip(self.row(ours).iter().zip(other.row(theirs))) {
-                if a.output != b.output {
-                    let mut word = vec![input];
-                    while at != 0 {
-                        word.push(pairs[at].2);
-                        at = pairs[at].1;
-                    }
-                    word.reverse();
-                    return Some(word);
-                }
-                if (a.to, b.to) != (ours, theirs) && seen.insert((a.to, b.to)) {
-                    pairs.push(((a.to, b.to), at, input));
-                }
-            }
-            at += 1;
-        }
-        None
     }
 }
 
