@@ -4,6 +4,7 @@
 
 mod difference;
 mod minimise;
+mod separators;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +12,8 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use crate::{Letter, Output, StateId};
+
+pub use separators::Separators;
 
 /// What a state does on one input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]

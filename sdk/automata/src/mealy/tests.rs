@@ -2,7 +2,7 @@ use std::collections::{HashSet, VecDeque};
 
 use proptest::prelude::*;
 
-use super::{Mealy, Transition};
+use super::{Mealy, Separators, Transition};
 use crate::{Output, StateId, Word};
 
 /// Outputs are mostly the same, so that states are often equivalent or differ only late.
@@ -47,6 +47,21 @@ proptest! {
     }
 
     #[test]
+    fn separators_are_shortest_and_harmonised(a in machine()) {
+        let separators = Separators::new(&a);
+        for p in a.states() {
+            for q in a.states() {
+                let word = separators.between(p, q);
+                let shortest = search_every_pair(&a, &a, (p, q));
+                prop_assert_eq!(word.len(), shortest.as_ref().map_or(0, Vec::len));
+                let outputs = |state| a.walk(state, word).map(|step| step.output);
+                prop_assert_eq!(outputs(p).ne(outputs(q)), shortest.is_some());
+                prop_assert_eq!(separators.identifiers(p).any(|w| w == word), shortest.is_some());
+            }
+        }
+    }
+
+    #[test]
     fn minimising_keeps_behaviour_and_leaves_no_equivalent_states(a in machine()) {
         let minimal = a.minimised();
         prop_assert_eq!(search_every_pair(&a, &minimal, (a.initial(), StateId(0))), None);
@@ -61,7 +76,7 @@ proptest! {
 
 #[test]
 fn a_long_counter_is_minimal() {
-    let states = 200_000;
+    let states: u32 = 200_000;
     let step = |at| Transition { to: StateId((at + 1) % states), output: Output::from(at == 0) };
     let counter = Mealy::new(1, StateId(0), (0..states).map(step).collect()).unwrap();
     assert!(counter.minimised() == counter);
