@@ -1,1 +1,33 @@
-//! Signals and Signal Temporal Logic.
+//! Signal Temporal Logic in discrete time: traces, formulas, their text and their semantics, and
+//! decision trees whose nodes are formulas.
+//!
+//! A [`Formula`] refers to signals by position and to time by sample. A [`Signature`] supplies the
+//! names and the time unit when it is read or written.
+//!
+//! ```
+//! use surmise_stl::{Formula, Signature, Trace};
+//!
+//! let signature = Signature::new(vec!["speed".into()], 0.5);
+//! let formula = Formula::parse("eventually[0,1](speed > 3)", &signature)?;
+//! let trace = Trace::new(1, vec![1.0, 5.0, 2.0, 9.0]).unwrap();
+//! assert!(formula.holds(&trace));
+//! assert_eq!(formula.robustness(&trace), 2.0);
+//! # Ok::<(), surmise_stl::ParseError>(())
+//! ```
+#![warn(missing_docs)]
+
+mod decimal;
+mod formula;
+mod lexer;
+mod parser;
+mod printer;
+mod semantics;
+mod sentence;
+mod trace;
+mod tree;
+
+pub use decimal::shortest_decimal;
+pub use formula::{Formula, Function, Operator, Relation, Term, Window};
+pub use parser::ParseError;
+pub use trace::{Signature, Trace};
+pub use tree::Tree;

@@ -1,0 +1,134 @@
+//! Splits a formula's text into tokens, one at a time.
+
+use std::ops::Range;
+
+use crate::{Function, Operator, ParseError, Relation};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Token {
+    Number(f64),
+    Name(String),
+    Constant(bool),
+    Relation(Relation),
+    Operator(Operator),
+    Function(Function),
+    Pow,
+    Not,
+    And,
+    Or,
+    Implies,
+    Eventually,
+    Always,
+    Until,
+    Punctuation(char),
+    End,
+}
+
+/// Longer symbols stand before their prefixes.
+const SYMBOLS: &[(&str, Token)] = &[
+    ("!==", Token::Relation(Relation::NotEqual)),
+    ("!=", Token::Relation(Relation::NotEqual)),
+    ("==", Token::Relation(Relation::Equal)),
+    ("<=", Token::Relation(Relation::LessOrEqual)),
+    (">=", Token::Relation(Relation::GreaterOrEqual)),
+    ("<", Token::Relation(Relation::Less)),
+    (">", Token::Relation(Relation::Greater)),
+    ("->", Token::Implies),
+    ("&&", Token::And),
+    ("&", Token::And),
+    ("||", Token::Or),
+    ("|", Token::Or),
+    ("!", Token::Not),
+    ("+", Token::Operator(Operator::Add)),
+    ("-", Token::Operator(Operator::Subtract)),
+    ("*", Token::Operator(Operator::Multiply)),
+    ("/", Token::Operator(Operator::Divide)),
+];
+
+pub(crate) fn keyword(word: &str) -> Option<Token> {
+    Some(match word {
+        "true" | "TRUE" => Token::Constant(true),
+        "false" | "FALSE" => Token::Constant(false),
+        "abs" => Token::Function(Function::Abs),
+        "sqrt" => Token::Function(Function::Sqrt),
+        "exp" => Token::Function(Function::Exp),
+        "pow" => Token::Pow,
+        "not" => Token::Not,
+        "and" => Token::And,
+        "or" => Token::Or,
+        "implies" => Token::Implies,
+        "eventually" | "F" => Token::Eventually,
+        "always" | "G" => Token::Always,
+        "until" | "U" => Token::Until,
+        _ => return None,
+    })
+}
+
+/// RTAMT's operators that this language lacks.
+pub(crate) fn is_unsupported_operator(word: &str) -> bool {
+    "historically once since unless next prev s_next s_prev rise fall iff xor H O S W X Y sX sY"
+        .split(' ')
+        .any(|operator| operator == word)
+}
+
+/// The length of the unquoted name that `text` starts with.
+pub(crate) fn name_length(text: &str) -> usize {
+    if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+        return 0;
+    }
+    text.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.')).unwrap_or(text.len())
+}
+
+/// The first token at or after byte `from`, and where it stands.
+pub(crate) fn token(text: &str, from: usize) -> Result<(Token, Range<usize>), ParseError> {
+    let rest = text[from..].trim_start();
+    let start = text.len() - rest.len();
+    let error = |length, message: &str| ParseError::new(start..start + length, message);
+    let (token, length) = match rest.chars().next() {
+        None => (Token::End, 0),
+        Some(c @ ('(' | ')' | '[' | ']' | ',' | ':')) => (Token::Punctuation(c), 1),
+        Some('0'..='9' | '.') => {
+            let length = number_length(rest);
+            (
+                Token::Number(
+                    rest[..length].parse().map_err(|_| error(length, "this is not a number"))?,
+                ),
+                length,
+            )
+        }
+        Some('"') => {
+            let mut strings = serde_json::Deserializer::from_str(rest).into_iter();
+            let name = strings.next().and_then(Result::ok);
+            let name = name
+                .ok_or_else(|| error(1, "this quoted name is not closed, or has a bad escape"))?;
+            (Token::Name(name), strings.byte_offset())
+        }
+        Some(_) if name_length(rest) > 0 => {
+            let word = &rest[..name_length(rest)];
+            (keyword(word).unwrap_or_else(|| Token::Name(word.into())), word.len())
+        }
+        Some(other) => match SYMBOLS.iter().find(|(symbol, _)| rest.starts_with(symbol)) {
+            Some((symbol, token)) => (token.clone(), symbol.len()),
+            None if other == '=' => return Err(error(1, "equality is written `==`")),
+            None => {
+                return Err(error(other.len_utf8(), &format!("unexpected character {other:?}")));
+            }
+        },
+    };
+    Ok((token, start..start + length))
+}
+
+fn number_length(text: &str) -> usize {
+    let digits_end = |from: usize| {
+        from + text[from..]
+            .bytes()
+            .take_while(|byte| byte.is_ascii_digit() || *byte == b'.')
+            .count()
+    };
+    let mantissa = digits_end(0);
+    match text.as_bytes()[mantissa..] {
+        [b'e' | b'E', b'0'..=b'9', ..] => digits_end(mantissa + 1),
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => digits_end(mantissa + 2),
+        _ => mantissa,
+    }
+}

@@ -1,0 +1,173 @@
+//! Writes formulas, for [`Formula::parse`] and for RTAMT.
+//!
+//! Every operand that is not a single word is parenthesised or prefixed, so the text never rests
+//! on precedence. RTAMT's differs from arithmetic's: it reads `a - b + c` as `a - (b + c)`.
+
+use crate::{Formula, Function, Operator, Relation, Signature, Term, Window, decimal, lexer};
+
+impl Formula {
+    /// The text that [`Formula::parse`] reads back.
+    pub fn to_text(&self, signature: &Signature) -> String {
+        Printer { signature, rtamt: false }.formula(self)
+    }
+
+    /// The text for RTAMT, over the variables that [`Signature::rtamt_names`] gives.
+    pub fn to_rtamt(&self, signature: &Signature) -> String {
+        Printer { signature: &Signature::new(signature.rtamt_names(), signature.step), rtamt: true }
+            .formula(self)
+    }
+}
+
+impl Signature {
+    /// A distinct RTAMT variable for each signal: its own name where RTAMT allows it, and
+    /// otherwise that name with underscores in place of other characters or added at the end.
+    pub fn rtamt_names(&self) -> Vec<String> {
+        let mut names: Vec<String> = Vec::new();
+        for signal in &self.signals {
+            let mut name = signal.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            if lexer::name_length(&name) == 0 {
+                name.insert(0, '_');
+            }
+            while rtamt_reserves(&name)
+                || names.contains(&name)
+                || (name != *signal && self.signals.contains(&name))
+            {
+                name.push('_');
+            }
+            names.push(name);
+        }
+        names
+    }
+}
+
+fn rtamt_reserves(word: &str) -> bool {
+    const OTHER_WORDS: &str = "s ms us ns ps time out topic import input output internal const real float long \
+                               complex int bool assertion specification from";
+    lexer::keyword(word).is_some()
+        || lexer::is_unsupported_operator(word)
+        || OTHER_WORDS.split(' ').any(|reserved| reserved == word)
+}
+
+/// A signal's name, in quotes unless it is one plain word.
+pub(crate) fn name(name: &str) -> String {
+    if !name.is_empty() && lexer::name_length(name) == name.len() && lexer::keyword(name).is_none()
+    {
+        name.into()
+    } else {
+        serde_json::Value::from(name).to_string()
+    }
+}
+
+pub(crate) struct Printer<'a> {
+    pub(crate) signature: &'a Signature,
+    pub(crate) rtamt: bool,
+}
+
+impl Printer<'_> {
+    fn formula(&self, formula: &Formula) -> String {
+        let join = |parts: &[Formula], word| {
+            parts.iter().map(|part| self.operand(part)).collect::<Vec<_>>().join(word)
+        };
+        match formula {
+            // RTAMT has no constants, but these comparisons have their robustness.
+            Formula::Constant(value) if self.rtamt => {
+                if *value { "1e999 > 0" } else { "0 > 1e999" }.into()
+            }
+            Formula::Constant(value) => value.to_string(),
+            Formula::Compare(left, relation, right) => {
+                let relation = match relation {
+                    Relation::Less => "<",
+                    Relation::LessOrEqual => "<=",
+                    Relation::Greater => ">",
+                    Relation::GreaterOrEqual => ">=",
+                    Relation::Equal => "==",
+                    Relation::NotEqual => "!==",
+                };
+                format!("{} {relation} {}", self.term(left), self.term(right))
+            }
+            Formula::Not(inner) => format!("not({})", self.formula(inner)),
+            Formula::And(parts) if parts.is_empty() => self.formula(&Formula::Constant(true)),
+            Formula::Or(parts) if parts.is_empty() => self.formula(&Formula::Constant(false)),
+            Formula::And(parts) => join(parts, " and "),
+            Formula::Or(parts) => join(parts, " or "),
+            Formula::Implies(left, right) => {
+                format!("{} implies {}", self.operand(left), self.operand(right))
+            }
+            Formula::Eventually(window, inner) => {
+                format!("eventually{}({})", self.window(window), self.formula(inner))
+            }
+            Formula::Always(window, inner) => {
+                format!("always{}({})", self.window(window), self.formula(inner))
+            }
+            Formula::Until(left, window, right) => {
+                format!(
+                    "({}) until{} ({})",
+                    self.formula(left),
+                    self.window(window),
+                    self.formula(right)
+                )
+            }
+        }
+    }
+
+    fn operand(&self, formula: &Formula) -> String {
+        match formula {
+            Formula::Not(_) | Formula::Eventually(..) | Formula::Always(..) => {
+                self.formula(formula)
+            }
+            _ => format!("({})", self.formula(formula)),
+        }
+    }
+
+    fn window(&self, window: &Window) -> String {
+        let time = |sample| {
+            if sample == usize::MAX {
+                "inf".into()
+            } else {
+                decimal::text(self.signature.time(sample))
+            }
+        };
+        if *window == Window::UNBOUNDED {
+            String::new()
+        } else {
+            format!("[{},{}]", time(window.start), time(window.end))
+        }
+    }
+
+    pub(crate) fn term(&self, term: &Term) -> String {
+        let operand = |term: &Term| match term {
+            Term::Combine(..) => format!("({})", self.term(term)),
+            _ => self.term(term),
+        };
+        match term {
+            Term::Number(number) => decimal::text(*number),
+            Term::Signal(signal) => name(&self.signature.signals[*signal]),
+            Term::Apply(function, inner) => {
+                let function = match function {
+                    Function::Abs => "abs",
+                    Function::Sqrt => "sqrt",
+                    Function::Exp => "exp",
+                };
+                format!("{function}({})", self.term(inner))
+            }
+            Term::Combine(left, operator, right) => {
+                let operator = match operator {
+                    Operator::Add => '+',
+                    Operator::Subtract => '-',
+                    Operator::Multiply => '*',
+                    Operator::Divide => '/',
+                    Operator::Power => {
+                        return format!("pow({}, {})", self.term(left), self.term(right));
+                    }
+                };
+                match **right {
+                    // RTAMT finds `x - 1` ambiguous with `x` followed by `-1`.
+                    Term::Number(number) if self.rtamt => {
+                        format!("{} {operator} ({})", operand(left), decimal::text(number))
+                    }
+                    _ => format!("{} {operator} {}", operand(left), operand(right)),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Formulas in plain English.
+
+use crate::printer::Printer;
+use crate::{Formula, Relation, Signature, Term, Window, decimal};
+
+impl Formula {
+    /// The formula as a clause, such as `speed stays at or below 30 from time 5 to 20`.
+    pub fn to_sentence(&self, signature: &Signature) -> String {
+        Narrator { signature, nested: false }.clause(self)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Narrator<'a> {
+    signature: &'a Signature,
+    /// Inside a temporal operator, where windows count from a moment other than the start.
+    nested: bool,
+}
+
+impl Narrator<'_> {
+    fn clause(self, formula: &Formula) -> String {
+        let inside = Self { nested: true, ..self };
+        let join = |parts: &[Formula], word| {
+            parts.iter().map(|part| self.part(part)).collect::<Vec<_>>().join(word)
+        };
+        match formula {
+            Formula::Constant(value) => {
+                if *value { "any trace qualifies" } else { "no trace qualifies" }.into()
+            }
+            Formula::Compare(..) => self.state(formula, "is"),
+            Formula::Not(inner) => format!("it is not so that {}", self.part(inner)),
+            Formula::And(parts) => join(parts, ", and "),
+            Formula::Or(parts) => join(parts, ", or "),
+            Formula::Implies(left, right) => {
+                format!("if {}, then {}", self.part(left), self.part(right))
+            }
+            Formula::Eventually(window, inner) => match &**inner {
+                Formula::Compare(..) if window.start == window.end => {
+                    format!("{} {}", self.state(inner, "is"), self.when(window))
+                }
+                Formula::Compare(..) => {
+                    format!("{} at some point {}", self.state(inner, "is"), self.when(window))
+                }
+                Formula::Always(Window { start: 0, end }, held)
+                    if *end != usize::MAX && is_comparison(held) =>
+                {
+                    format!(
+                        "{} for a stretch of {} that starts {}",
+                        self.state(held, "stays"),
+                        self.time(*end),
+                        self.sometime(window)
+                    )
+                }
+                _ => format!("{}, {}", self.sometime(window), inside.part(inner)),
+            },
+            Formula::Always(window, inner) => match &**inner {
+                Formula::Compare(..) => {
+                    let verb = if window.start == window.end { "is" } else { "stays" };
+                    format!("{} {}", self.state(inner, verb), self.when(window))
+                }
+                Formula::Eventually(Window { start: 0, end }, seen)
+                    if *end != usize::MAX && is_comparison(seen) =>
+                {
+                    format!(
+                        "{} at least once in every stretch of {} that starts {}",
+                        self.state(seen, "is"),
+                        self.time(*end),
+                        self.when(window)
+                    )
+                }
+                _ => format!("at every point {}, {}", self.when(window), inside.part(inner)),
+            },
+            Formula::Until(left, window, right) => {
+                format!(
+                    "{} until, {}, {}",
+                    inside.part(left),
+                    self.sometime(window),
+                    inside.part(right)
+                )
+            }
+        }
+    }
+
+    /// A clause within another, in brackets if its own commas would blur into the outer ones.
+    fn part(self, formula: &Formula) -> String {
+        match formula {
+            Formula::And(_)
+            | Formula::Or(_)
+            | Formula::Implies(..)
+            | Formula::Until(..)
+            | Formula::Not(_) => {
+                format!("({})", self.clause(formula))
+            }
+            _ => self.clause(formula),
+        }
+    }
+
+    fn state(self, formula: &Formula, verb: &str) -> String {
+        let Formula::Compare(left, relation, right) = formula else { return self.part(formula) };
+        let relation = match relation {
+            Relation::Less => "below",
+            Relation::LessOrEqual => "at or below",
+            Relation::Greater => "above",
+            Relation::GreaterOrEqual => "at or above",
+            Relation::Equal => "equal to",
+            Relation::NotEqual => "different from",
+        };
+        format!("{} {verb} {relation} {}", self.term(left), self.term(right))
+    }
+
+    fn term(self, term: &Term) -> String {
+        match term {
+            Term::Signal(signal) => self.signature.signals[*signal].clone(),
+            _ => Printer { signature: self.signature, rtamt: false }.term(term),
+        }
+    }
+
+    fn time(self, sample: usize) -> String {
+        decimal::text(self.signature.time(sample))
+    }
+
+    fn sometime(self, window: &Window) -> String {
+        if window.start == window.end {
+            self.when(window)
+        } else {
+            format!("at some point {}", self.when(window))
+        }
+    }
+
+    fn when(self, window: &Window) -> String {
+        let (start, end) = (self.time(window.start), self.time(window.end));
+        match (self.nested, window.start, window.end) {
+            (false, 0, usize::MAX) => "in the trace".into(),
+            (false, _, usize::MAX) => format!("from time {start} on"),
+            (false, first, last) if first == last => format!("at time {start}"),
+            (false, ..) => format!("from time {start} to {end}"),
+            (true, 0, usize::MAX) => "from then on".into(),
+            (true, _, usize::MAX) => format!("from {start} later on"),
+            (true, first, last) if first == last => format!("{start} later"),
+            (true, ..) => format!("from {start} to {end} later"),
+        }
+    }
+}
+
+fn is_comparison(formula: &Formula) -> bool {
+    matches!(formula, Formula::Compare(..))
+}

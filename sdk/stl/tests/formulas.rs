@@ -1,0 +1,262 @@
+//! The semantics against its definition, and the text against the semantics.
+
+use proptest::prelude::*;
+use surmise_stl::{
+    Formula, Function, Operator, Relation, Signature, Term, Trace, Tree, Window, shortest_decimal,
+};
+
+const INF: f64 = f64::INFINITY;
+
+fn signature() -> Signature {
+    Signature::new(vec!["x".into(), "oil \"temp\"".into(), "F".into()], 0.3)
+}
+
+fn parse(text: &str) -> Formula {
+    Formula::parse(text, &signature()).unwrap()
+}
+
+fn traces() -> impl Strategy<Value = Trace> {
+    let values = |samples| prop::collection::vec((-3..4).prop_map(f64::from), 3 * samples);
+    (1..12usize).prop_flat_map(values).prop_map(|values| Trace::new(3, values).unwrap())
+}
+
+fn formulas() -> impl Strategy<Value = Formula> {
+    use {Operator::*, Relation::*};
+    let signal = || (0..3usize).prop_map(Term::Signal);
+    let number = || (-6..7).prop_map(|half| Term::Number(f64::from(half) / 2.0));
+    let term = prop_oneof![signal(), number()].prop_recursive(2, 4, 2, |term| {
+        let operator = prop::sample::select(vec![Add, Subtract, Multiply, Divide, Power]);
+        let function = prop::sample::select(vec![Function::Abs, Function::Sqrt, Function::Exp]);
+        prop_oneof![
+            (function, term.clone())
+                .prop_map(|(function, inner)| Term::Apply(function, inner.into())),
+            (term.clone(), operator, term).prop_map(|(a, operator, b)| Term::Combine(
+                a.into(),
+                operator,
+                b.into()
+            )),
+        ]
+    });
+    let relation =
+        || prop::sample::select(vec![Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual]);
+    let atom = prop_oneof![
+        1 => any::<bool>().prop_map(Formula::Constant),
+        8 => (signal(), relation(), number()).prop_map(|(a, relation, b)| Formula::Compare(a, relation, b)),
+        2 => (term.clone(), relation(), term).prop_map(|(a, relation, b)| Formula::Compare(a, relation, b)),
+    ];
+    atom.prop_recursive(4, 12, 2, |inner| {
+        let width = || prop_oneof![4 => 0..6usize, 1 => Just(usize::MAX)];
+        let window = || {
+            (0..5usize, width())
+                .prop_map(|(start, width)| Window { start, end: width.saturating_add(start) })
+        };
+        let boxed = || inner.clone().prop_map(Box::new);
+        prop_oneof![
+            boxed().prop_map(Formula::Not),
+            prop::collection::vec(inner.clone(), 2..4).prop_map(Formula::And),
+            prop::collection::vec(inner.clone(), 2..4).prop_map(Formula::Or),
+            (boxed(), boxed()).prop_map(|(a, b)| Formula::Implies(a, b)),
+            (window(), boxed()).prop_map(|(window, inner)| Formula::Eventually(window, inner)),
+            (window(), boxed()).prop_map(|(window, inner)| Formula::Always(window, inner)),
+            (boxed(), window(), boxed()).prop_map(|(a, window, b)| Formula::Until(a, window, b)),
+        ]
+    })
+}
+
+fn trees() -> impl Strategy<Value = Tree> {
+    (0..3usize).prop_map(Tree::Leaf).prop_recursive(4, 12, 2, |tree| {
+        (formulas(), tree.clone(), tree)
+            .prop_map(|(formula, holds, fails)| Tree::split(formula, holds, fails))
+    })
+}
+
+fn suffix(trace: &Trace, from: usize) -> Trace {
+    Trace::new(
+        3,
+        (0..3).flat_map(|signal| trace.signal(signal)[from..].to_vec()).collect::<Vec<_>>(),
+    )
+    .unwrap()
+}
+
+/// The textbook definition, given the value of comparisons.
+fn by_definition(
+    formula: &Formula,
+    trace: &Trace,
+    now: usize,
+    atom: fn(&Formula, &Trace) -> f64,
+) -> f64 {
+    let at = |formula: &Formula, time| by_definition(formula, trace, time, atom);
+    let times = |window: &Window| {
+        now + window.start..=now.saturating_add(window.end).min(trace.samples() - 1)
+    };
+    match formula {
+        Formula::Not(inner) => -at(inner, now),
+        Formula::And(parts) => parts.iter().map(|part| at(part, now)).fold(INF, f64::min),
+        Formula::Or(parts) => parts.iter().map(|part| at(part, now)).fold(-INF, f64::max),
+        Formula::Implies(a, b) => at(b, now).max(-at(a, now)),
+        Formula::Eventually(window, inner) => {
+            times(window).map(|time| at(inner, time)).fold(-INF, f64::max)
+        }
+        Formula::Always(window, inner) => {
+            times(window).map(|time| at(inner, time)).fold(INF, f64::min)
+        }
+        Formula::Until(a, window, b) => times(window)
+            .map(|time| (now..time).map(|before| at(a, before)).fold(at(b, time), f64::min))
+            .fold(-INF, f64::max),
+        _ => atom(formula, &suffix(trace, now)),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: prop::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn evaluation_follows_the_definition(formula in formulas(), trace in traces()) {
+        let (holds, robustness) = (formula.holds(&trace), formula.robustness(&trace));
+        prop_assert_eq!(robustness, by_definition(&formula, &trace, 0, Formula::robustness));
+        let truth = |atom: &Formula, trace: &Trace| if atom.holds(trace) { 1.0 } else { -1.0 };
+        prop_assert_eq!(holds, by_definition(&formula, &trace, 0, truth) > 0.0);
+        prop_assert!(robustness == 0.0 || holds == (robustness > 0.0));
+        prop_assert_eq!((formula.negated().holds(&trace), formula.negated().robustness(&trace)), (!holds, -robustness));
+    }
+
+    #[test]
+    fn printed_formulas_parse_back(formula in formulas(), trace in traces()) {
+        let again = parse(&formula.to_text(&signature()));
+        prop_assert_eq!((again.holds(&trace), again.robustness(&trace)), (formula.holds(&trace), formula.robustness(&trace)));
+    }
+
+    #[test]
+    fn a_class_formula_classifies_as_its_tree_does(tree in trees(), trace in traces()) {
+        for class in 0..3 {
+            prop_assert_eq!(parse(&tree.formula(class).to_text(&signature())).holds(&trace), tree.predict(&trace) == class);
+        }
+    }
+
+    #[test]
+    fn mutated_text_is_read_or_refused_with_a_place(
+        formula in formulas(),
+        trace in traces(),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, "[]\\[(),:\"\\\\<>=!&|*/+.e0-9FGUxé -]{0,3}"), 1..4),
+    ) {
+        let mut text: Vec<char> = formula.to_text(&signature()).chars().collect();
+        for (place, removed, inserted) in edits {
+            let start = place.index(text.len() + 1);
+            text.splice(start..(start + removed).min(text.len()), inserted.chars());
+        }
+        let text = String::from_iter(text);
+        match Formula::parse(&text, &signature()) {
+            Ok(formula) => {
+                prop_assert!(!formula.to_sentence(&signature()).is_empty());
+                prop_assert_eq!(parse(&formula.to_text(&signature())).robustness(&trace), formula.robustness(&trace));
+            }
+            Err(error) => prop_assert!(text.get(error.span).is_some()),
+        }
+    }
+
+    #[test]
+    fn the_shortest_decimal_is_in_its_range(low in -1e3..1e3f64, scale in -14..3) {
+        let high = low + 10f64.powi(scale);
+        prop_assert!((low..=high).contains(&shortest_decimal(low, high)));
+    }
+}
+
+#[test]
+fn robustness_at_each_sample() {
+    let x = [1.0, 5.0, 2.0, 4.0, 3.0];
+    for (text, expected) in [
+        ("eventually[0,2](x > 3)", [2.0, 2.0, 1.0, 1.0, 0.0]),
+        ("G[1:2] x <= 4", [-1.0, 0.0, 0.0, 1.0, INF]),
+        ("eventually[3,9](x > 0)", [4.0, 3.0, -INF, -INF, -INF]),
+        ("(x>1.5) until[1,2] (x>3.5)", [-0.5, 0.5, 0.5, -0.5, -INF]),
+        ("abs(x - 10 + 7) * 2 < -x + pow(2, 3)", [3.0, -1.0, 4.0, 2.0, 5.0]),
+        ("sqrt(2 - x) >= 0", [1.0, -INF, 0.0, -INF, -INF]),
+    ] {
+        let formula = Formula::parse(text, &Signature::new(vec!["x".into()], 1.0)).unwrap();
+        let found =
+            [0, 1, 2, 3, 4].map(|from| formula.robustness(&Trace::new(1, &x[from..]).unwrap()));
+        assert_eq!(found, expected, "{text}");
+    }
+}
+
+#[test]
+fn zero_robustness_does_not_decide_truth() {
+    let trace = Trace::new(3, [3.0, 0.0, 0.0]).unwrap();
+    assert!(parse("x >= 3").holds(&trace) && !parse("x > 3").holds(&trace));
+}
+
+#[test]
+fn text_is_normalised() {
+    for (text, expected) in [
+        ("F[0.9,2.2] F > 1", "eventually[0.9,2.1](\"F\" > 1)"),
+        (
+            "!x>1 & G x<2 | x==3 -> x!=4",
+            "((not(x > 1) and always(x < 2)) or (x == 3)) implies (x !== 4)",
+        ),
+        ("x>1 and x>2 and x>3 U x<1e-9", "(x > 1) and (x > 2) and ((x > 3) until (x < 1e-9))"),
+    ] {
+        assert_eq!(parse(text).to_text(&signature()), expected);
+    }
+    assert_eq!(
+        [(0.41, 0.62), (-1.0, 3.0), (1234.0, 1391.0)].map(|(a, b)| shortest_decimal(a, b)),
+        [0.5, 0.0, 1300.0]
+    );
+}
+
+#[test]
+fn errors_point_at_their_cause() {
+    for (text, culprit, message) in [
+        ("always(speed > 1)", "speed", "unknown signal `speed`; the signals are x, "),
+        ("always(x > 1", "", "expected `)`"),
+        ("F[3,1](x > 1)", "[3,1]", "ends before"),
+        ("F[0.1,0.2](x > 1)", "[0.1,0.2]", "0.3 apart"),
+        ("F[0,3s](x > 1)", "s", "time unit"),
+        ("1 < x < 2", "1 < x", "join conditions"),
+        ("always(x)", "(x)", "not a condition"),
+        ("once(x > 1)", "once", "not supported"),
+        ("x = 1", "=", "`==`"),
+    ] {
+        let error = Formula::parse(text, &signature()).unwrap_err();
+        assert_eq!(&text[error.span], culprit);
+        assert!(error.message.contains(message), "{text}: {}", error.message);
+    }
+}
+
+#[test]
+fn depth_is_limited_and_length_is_not() {
+    for piece in
+        ["(", "not ", "always ", "-", "abs(", "x + ", "x > 1 -> ", "x > 1 until ", "x > 1 and ("]
+    {
+        let error = Formula::parse(&(piece.repeat(1_000_000) + "x > 1"), &signature()).unwrap_err();
+        assert!(error.message.contains("200 levels"), "{piece}: {error}");
+    }
+    let trace = Trace::new(3, [2.0, 0.0, 0.0]).unwrap();
+    assert!(parse(&("x > 1 and ".repeat(100_000) + "x > 1")).holds(&trace));
+    assert!(parse(&("not ".repeat(190) + "x > 1")).holds(&trace));
+}
+
+#[test]
+fn trees_read_as_short_formulas_and_sentences() {
+    let inner = Tree::split(parse("F[0,3] G[0,0.6] x < -1"), Tree::Leaf(1), Tree::Leaf(0));
+    let tree = Tree::split(parse("F[0.3,0.9] x > 2"), Tree::Leaf(1), inner);
+    assert_eq!(
+        tree.formula(0).to_text(&signature()),
+        "always[0.3,0.9](x <= 2) and always[0,3](eventually[0,0.6](x >= -1))"
+    );
+    assert_eq!(
+        tree.formula(1).to_sentence(&signature()),
+        "x is above 2 at some point from time 0.3 to 0.9, or x stays below -1 for a stretch of 0.6 that starts at \
+         some point from time 0 to 3"
+    );
+    assert_eq!(tree.robustness(&Trace::new(3, [0.0, 1.75, 0.0, 0.0, 0.0, 0.0]).unwrap()), 0.25);
+}
+
+#[test]
+fn rtamt_names_are_legal_and_distinct() {
+    let names = ["a b", "a_b", "s", "2nd", "x"].map(String::from).to_vec();
+    assert_eq!(Signature::new(names, 1.0).rtamt_names(), ["a_b_", "a_b", "s_", "_2nd", "x"]);
+}
