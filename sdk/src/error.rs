@@ -44,7 +44,13 @@ struct Details {
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, message: message.to_string(), help: None, option: Vec::new(), place: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            help: None,
+            option: Vec::new(),
+            place: None,
+        }))
     }
 
     /// The user's options or files are wrong.

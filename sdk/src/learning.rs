@@ -143,3 +143,31 @@ pub trait Tester: Send {
         Ok(())
     }
 }
+
+impl<T: Learner + ?Sized> Learner for Box<T> {
+    fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis> {
+        (**self).conjecture(teacher)
+    }
+
+    fn refine(&mut self, counterexample: &[Letter], teacher: &mut dyn Teacher) -> Result<()> {
+        (**self).refine(counterexample, teacher)
+    }
+
+    fn best_guess(&mut self) -> Option<Hypothesis> {
+        (**self).best_guess()
+    }
+}
+
+impl<T: Tester + ?Sized> Tester for Box<T> {
+    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
+        (**self).test(hypothesis, teacher)
+    }
+
+    fn needs_model(&self) -> bool {
+        (**self).needs_model()
+    }
+
+    fn receive_model(&mut self, model: Hypothesis) -> Result<()> {
+        (**self).receive_model(model)
+    }
+}

@@ -1,1 +1,94 @@
 //! Write Surmise plugins in safe Rust.
+//!
+//! This is a whole plugin. Built as a `cdylib`, it lets a pipeline say `[oracle] kind = "counter"`.
+//!
+//! ```
+//! use surmise_sdk::{Context, Description, Oracle, Plugin, Result, Session};
+//!
+//! /// A counter that wraps around.
+//! #[derive(serde::Deserialize, schemars::JsonSchema)]
+//! #[serde(deny_unknown_fields)]
+//! struct Options {
+//!     /// The count at which it wraps.
+//!     period: std::num::NonZeroU32,
+//! }
+//!
+//! #[derive(Clone)]
+//! struct Counter {
+//!     period: u32,
+//!     count: u32,
+//! }
+//!
+//! impl Oracle for Counter {
+//!     fn describe(&self) -> Description {
+//!         Description::mealy(["tick"], self.period)
+//!     }
+//!
+//!     fn open(&self, _worker: usize) -> Result<Box<dyn Session>> {
+//!         Ok(Box::new(self.clone()))
+//!     }
+//! }
+//!
+//! impl Session for Counter {
+//!     fn reset(&mut self) -> Result<()> {
+//!         self.count = 0;
+//!         Ok(())
+//!     }
+//!
+//!     fn step(&mut self, _input: &str) -> Result<String> {
+//!         self.count = (self.count + 1) % self.period;
+//!         Ok(if self.count == 0 { "wrap" } else { "ok" }.into())
+//!     }
+//! }
+//!
+//! fn module() -> Plugin {
+//!     Plugin::new("counter", "0.1.0").oracle("counter", |options: Options, _: &Context| {
+//!         Ok(Counter { period: options.period.get(), count: 0 })
+//!     })
+//! }
+//!
+//! surmise_sdk::export!(module);
+//! ```
+//!
+//! | Role | Implement | Register with |
+//! |---|---|---|
+//! | Algebra | [`Algebra`] and [`AlgebraPlugin`] | [`Plugin::algebra`] |
+//! | Oracle | [`Oracle`] and [`Session`] | [`Plugin::oracle`] |
+//! | Learner | [`Learner`] | [`Plugin::learner`] |
+//! | Tester | [`Tester`] | [`Plugin::tester`] |
+//! | Classifier | [`Classifier`] | [`Plugin::classifier`] |
+//!
+//! A panic in any of them becomes an error that names the plugin. [`conformance`] checks a component
+//! against its role's contract, and [`testing`] runs components without the host.
+
+#![warn(missing_docs)]
+
+mod algebra;
+#[doc(hidden)]
+pub mod bridge;
+pub mod child;
+mod classifier;
+pub mod conformance;
+mod context;
+mod error;
+pub mod files;
+#[doc(hidden)]
+pub mod host;
+mod learning;
+mod oracle;
+mod plugin;
+mod teacher;
+pub mod testing;
+
+pub use algebra::*;
+pub use bridge::algebra::{DynAlgebra, Guard};
+pub use classifier::*;
+pub use context::{AlgebraConfig, Context, LearnerConfig, Rng};
+pub use error::{Error, ErrorKind, Result};
+pub use learning::{Alphabet, Examples, Hypothesis, Learner, Task, Tester, Verdict};
+pub use oracle::{Description, Exchange, Machine, Oracle, Session, WhiteBox};
+pub use plugin::Plugin;
+pub use surmise_automata as automata;
+pub use surmise_automata::{Algebra, Letter, Mealy, NamedMealy, Output, Pick, Sfa, StateId, Word};
+pub use surmise_stl as stl;
+pub use teacher::{Query, Teacher};

@@ -47,8 +47,14 @@ pub struct Description {
 
 impl Description {
     /// A black box that answers each of these inputs with an output.
-    pub fn mealy(inputs: impl IntoIterator<Item = impl Into<String>>, identity: impl Into<Value>) -> Self {
-        Self::new(Machine::Mealy { inputs: inputs.into_iter().map(Into::into).collect() }, identity.into())
+    pub fn mealy(
+        inputs: impl IntoIterator<Item = impl Into<String>>,
+        identity: impl Into<Value>,
+    ) -> Self {
+        Self::new(
+            Machine::Mealy { inputs: inputs.into_iter().map(Into::into).collect() },
+            identity.into(),
+        )
     }
 
     /// A black box that accepts or rejects words.
@@ -57,7 +63,14 @@ impl Description {
     }
 
     fn new(machine: Machine, identity: Value) -> Self {
-        Self { machine, identity, deterministic: false, copies: Some(1), white_box: false, algebra: None }
+        Self {
+            machine,
+            identity,
+            deterministic: false,
+            copies: Some(1),
+            white_box: false,
+            algebra: None,
+        }
     }
 }
 
@@ -122,5 +135,23 @@ pub trait Session: Send {
     /// Describes the latest `reset`, `step` or `accepts`, even one that failed.
     fn last_exchange(&self) -> Option<Exchange> {
         None
+    }
+}
+
+impl<T: Oracle + ?Sized> Oracle for Box<T> {
+    fn describe(&self) -> Description {
+        (**self).describe()
+    }
+
+    fn open(&self, worker: usize) -> Result<Box<dyn Session>> {
+        (**self).open(worker)
+    }
+
+    fn check_algebra(&self, algebra: &DynAlgebra) -> Result<()> {
+        (**self).check_algebra(algebra)
+    }
+
+    fn model(&self, algebra: Option<&DynAlgebra>) -> Result<WhiteBox> {
+        (**self).model(algebra)
     }
 }

@@ -37,8 +37,14 @@ impl SavedMealy {
             output: model.outputs[transition.output.index()].clone(),
             to: transition.to,
         };
-        let row = |state| MealyState { transitions: model.machine.row(state).iter().zip(&model.inputs).map(spell).collect() };
-        Self { inputs: model.inputs.clone(), initial: model.machine.initial(), states: model.machine.states().map(row).collect() }
+        let row = |state| MealyState {
+            transitions: model.machine.row(state).iter().zip(&model.inputs).map(spell).collect(),
+        };
+        Self {
+            inputs: model.inputs.clone(),
+            initial: model.machine.initial(),
+            states: model.machine.states().map(row).collect(),
+        }
     }
 
     /// The machine, or the reason why it is not complete and deterministic.
@@ -52,14 +58,19 @@ impl SavedMealy {
         for (number, state) in self.states.into_iter().enumerate() {
             let mut row = vec![None; inputs.len()];
             for MealyTransition { input, output, to } in state.transitions {
-                let column = inputs.get_index_of(&input).ok_or_else(|| format!("state {number}: {input:?} is not in `inputs`"))?;
+                let column = inputs
+                    .get_index_of(&input)
+                    .ok_or_else(|| format!("state {number}: {input:?} is not in `inputs`"))?;
                 let output = Output::new(outputs.insert_full(output).0);
                 if row[column].replace(Transition { to, output }).is_some() {
                     return Err(format!("state {number} has two transitions on {input:?}"));
                 }
             }
             for (transition, input) in row.into_iter().zip(&inputs) {
-                table.push(transition.ok_or_else(|| format!("state {number} has no transition on {input:?}"))?);
+                table.push(
+                    transition
+                        .ok_or_else(|| format!("state {number} has no transition on {input:?}"))?,
+                );
             }
         }
         let machine = Mealy::new(inputs.len(), self.initial, table)?;
@@ -126,16 +137,32 @@ impl SavedEdge {
 
 impl SavedSfa {
     /// Spells out `sfa`, whose algebra is built from `config` by `plugins`.
-    pub fn new<A: Algebra>(sfa: &Sfa<A::Predicate>, algebra: &A, config: Value, plugins: Vec<PluginName>) -> Self {
+    pub fn new<A: Algebra>(
+        sfa: &Sfa<A::Predicate>,
+        algebra: &A,
+        config: Value,
+        plugins: Vec<PluginName>,
+    ) -> Self {
         let edge = |edge: &Edge<A::Predicate>| SavedEdge {
             guard: algebra.predicate_to_json(&edge.guard),
             to: edge.to,
             text: Some(algebra.describe(&edge.guard)),
-            example: algebra.witness(&edge.guard, Pick::Least).map(|letter| algebra.letter_to_json(&letter)),
+            example: algebra
+                .witness(&edge.guard, Pick::Least)
+                .map(|letter| algebra.letter_to_json(&letter)),
         };
-        let state = |state: &State<A::Predicate>| SavedState { accepting: state.accepting, transitions: state.edges.iter().map(edge).collect() };
+        let state = |state: &State<A::Predicate>| SavedState {
+            accepting: state.accepting,
+            transitions: state.edges.iter().map(edge).collect(),
+        };
         let states = sfa.states.iter().map(state).collect();
-        Self { initial: sfa.initial, algebra: config, plugins, words_are_strings: algebra.words_are_strings(), states }
+        Self {
+            initial: sfa.initial,
+            algebra: config,
+            plugins,
+            words_are_strings: algebra.words_are_strings(),
+            states,
+        }
     }
 
     /// Checks what can be checked without the algebra: that every state named exists.
@@ -143,7 +170,11 @@ impl SavedSfa {
         let targets = self.states.iter().flat_map(|state| &state.transitions).map(|edge| edge.to);
         let highest = targets.fold(self.initial, StateId::max);
         if highest.index() >= self.states.len() {
-            return Err(format!("state {} is out of range: there are {} states", highest.0, self.states.len()));
+            return Err(format!(
+                "state {} is out of range: there are {} states",
+                highest.0,
+                self.states.len()
+            ));
         }
         Ok(())
     }
@@ -155,7 +186,10 @@ impl SavedSfa {
                 Ok(guard) => Ok(Edge { guard, to: edge.to }),
                 Err(cause) => Err(format!("state {number}: bad guard: {cause}")),
             };
-            Ok(State { accepting: state.accepting, edges: state.transitions.iter().map(edge).collect::<Result<_, _>>()? })
+            Ok(State {
+                accepting: state.accepting,
+                edges: state.transitions.iter().map(edge).collect::<Result<_, _>>()?,
+            })
         };
         let states = self.states.iter().enumerate().map(state).collect::<Result<_, String>>()?;
         let sfa = Sfa { initial: self.initial, states };

@@ -1,0 +1,119 @@
+//! Oracles and their sessions across the ABI.
+
+use abi_stable::sabi_trait::TD_Opaque;
+use abi_stable::std_types::{ROption, RStr, RString, RVec};
+use serde_json::Value;
+use surmise_automata::NamedMealy;
+use surmise_plugin_api::algebra::SharedAlgebra;
+use surmise_plugin_api::oracle as abi;
+use surmise_plugin_api::{Json, Outcome};
+
+use super::learning::{export_mealy, export_sfa, import_hypothesis};
+use super::panics::Guarded;
+use super::{from_json, from_outcome, or_raise, to_json};
+use crate::{Description, DynAlgebra, Exchange, Hypothesis, Oracle, Result, Session, WhiteBox};
+
+impl abi::Oracle for Guarded<Box<dyn Oracle>> {
+    fn describe(&self) -> Outcome<Json> {
+        self.call(|oracle| to_json(&oracle.describe()))
+    }
+
+    fn open(&self, worker: usize) -> Outcome<abi::SessionBox> {
+        self.call(|oracle| {
+            Ok(abi::SessionBox::from_value(
+                Guarded::new(oracle.open(worker)?, self.label().clone()),
+                TD_Opaque,
+            ))
+        })
+    }
+
+    fn check_algebra(&self, algebra: SharedAlgebra) -> Outcome<()> {
+        self.call(|oracle| oracle.check_algebra(&DynAlgebra(algebra)))
+    }
+
+    fn model(&self, algebra: ROption<SharedAlgebra>) -> Outcome<abi::WhiteBox> {
+        let names = |names: Vec<String>| names.into_iter().map(RString::from).collect();
+        self.call(|oracle| {
+            Ok(match oracle.model(algebra.into_option().map(DynAlgebra).as_ref())? {
+                WhiteBox::Mealy(model) => abi::WhiteBox {
+                    automaton: export_mealy(&model.machine),
+                    inputs: names(model.inputs),
+                    outputs: names(model.outputs),
+                },
+                WhiteBox::Sfa(sfa) => abi::WhiteBox {
+                    automaton: export_sfa(&sfa),
+                    inputs: RVec::new(),
+                    outputs: RVec::new(),
+                },
+            })
+        })
+    }
+}
+
+pub(super) struct ForeignOracle(pub abi::OracleBox);
+
+impl Oracle for ForeignOracle {
+    fn describe(&self) -> Description {
+        from_json(&or_raise(self.0.describe())).unwrap_or_else(|error| error.raise())
+    }
+
+    fn open(&self, worker: usize) -> Result<Box<dyn Session>> {
+        Ok(Box::new(ForeignSession(from_outcome(self.0.open(worker))?)))
+    }
+
+    fn check_algebra(&self, algebra: &DynAlgebra) -> Result<()> {
+        from_outcome(self.0.check_algebra(algebra.0.clone()))
+    }
+
+    fn model(&self, algebra: Option<&DynAlgebra>) -> Result<WhiteBox> {
+        let model = from_outcome(self.0.model(algebra.map(|algebra| algebra.0.clone()).into()))?;
+        let names = |names: RVec<RString>| names.into_iter().map(String::from).collect();
+        Ok(match import_hypothesis(model.automaton)? {
+            Hypothesis::Mealy(machine) => WhiteBox::Mealy(NamedMealy {
+                machine,
+                inputs: names(model.inputs),
+                outputs: names(model.outputs),
+            }),
+            Hypothesis::Sfa(sfa) => WhiteBox::Sfa(sfa),
+        })
+    }
+}
+
+impl abi::Session for Guarded<Box<dyn Session>> {
+    fn reset(&mut self) -> Outcome<()> {
+        self.call_mut(|session| session.reset())
+    }
+
+    fn step(&mut self, input: RStr<'_>) -> Outcome<RString> {
+        self.call_mut(|session| session.step(input.as_str()).map(RString::from))
+    }
+
+    fn accepts(&mut self, word: RStr<'_>) -> Outcome<bool> {
+        self.call_mut(|session| session.accepts(&from_json(&word)?))
+    }
+
+    fn last_exchange(&self) -> Outcome<Json> {
+        self.call(|session| to_json(&session.last_exchange()))
+    }
+}
+
+struct ForeignSession(abi::SessionBox);
+
+impl Session for ForeignSession {
+    fn reset(&mut self) -> Result<()> {
+        from_outcome(self.0.reset())
+    }
+
+    fn step(&mut self, input: &str) -> Result<String> {
+        from_outcome(self.0.step(input.into())).map(String::from)
+    }
+
+    fn accepts(&mut self, word: &Value) -> Result<bool> {
+        from_outcome(self.0.accepts(to_json(word)?.as_rstr()))
+    }
+
+    fn last_exchange(&self) -> Option<Exchange> {
+        // A session that panicked has nothing to add to its error.
+        from_json(&from_outcome(self.0.last_exchange()).ok()?).ok()?
+    }
+}

@@ -1,0 +1,227 @@
+//! A plugin's constructors across the ABI. Linked-in and loaded plugins both pass through here.
+
+use abi_stable::sabi_trait::TD_Opaque;
+use abi_stable::std_types::RStr;
+use serde_json::Value;
+use surmise_plugin_api::algebra::SharedAlgebra;
+use surmise_plugin_api::classifier::ClassifierBox;
+use surmise_plugin_api::learning::{LearnerBox, TesterBox};
+use surmise_plugin_api::oracle::OracleBox;
+use surmise_plugin_api::{Json, Outcome, learning, plugin as abi};
+
+use super::classifier::ForeignClassifier;
+use super::learning::{ForeignLearner, ForeignTester, export_task, import_task};
+use super::oracle::ForeignOracle;
+use super::panics::{Guarded, catch};
+use super::{context, from_json, from_outcome, to_json, to_outcome};
+use crate::host::{Manifest, Role};
+use crate::plugin::Constructor;
+use crate::{
+    Classifier, Context, DynAlgebra, Error, Learner, Oracle, Plugin, Result, Task, Tester,
+};
+
+pub(super) fn export(plugin: Plugin) -> abi::PluginBox {
+    abi::PluginBox::from_value(Exported(plugin), TD_Opaque)
+}
+
+struct Exported(Plugin);
+
+impl Exported {
+    /// Runs `build` on the constructor of this role and kind; it gives `None` for one of another role.
+    fn build<T>(
+        &self,
+        (role, kind): (Role, RStr<'_>),
+        options: RStr<'_>,
+        host: abi::HostBox,
+        build: impl FnOnce(&Constructor, &Value, &Context, &str) -> Result<Option<T>>,
+    ) -> Outcome<T> {
+        let Plugin { manifest, constructors } = &self.0;
+        let label = manifest.label(role, &kind);
+        to_outcome(catch(&label, || {
+            let missing = || Error::invalid(format!("there is no {label}"));
+            let index = manifest
+                .components
+                .iter()
+                .position(|offer| offer.role == role && offer.kind == kind.as_str());
+            build(
+                &constructors[index.ok_or_else(missing)?],
+                &from_json(&options)?,
+                &context::import(host)?,
+                &label,
+            )?
+            .ok_or_else(missing)
+        }))
+    }
+}
+
+impl Manifest {
+    /// How errors name one of this plugin's components.
+    pub fn label(&self, role: Role, kind: &str) -> String {
+        format!("{role} `{kind}` of plugin `{}`", self.name)
+    }
+}
+
+impl abi::Plugin for Exported {
+    fn manifest(&self) -> Outcome<Json> {
+        to_outcome(to_json(&self.0.manifest))
+    }
+
+    fn algebra(
+        &self,
+        kind: RStr<'_>,
+        options: RStr<'_>,
+        host: abi::HostBox,
+    ) -> Outcome<SharedAlgebra> {
+        self.build((Role::Algebra, kind), options, host, |constructor, options, context, label| {
+            let Constructor::Algebra(new) = constructor else { return Ok(None) };
+            Ok(Some(new(options, context, label)?.0))
+        })
+    }
+
+    fn oracle(&self, kind: RStr<'_>, options: RStr<'_>, host: abi::HostBox) -> Outcome<OracleBox> {
+        self.build((Role::Oracle, kind), options, host, |constructor, options, context, label| {
+            let Constructor::Oracle(new) = constructor else { return Ok(None) };
+            Ok(Some(OracleBox::from_value(
+                Guarded::new(new(options, context, label)?, label),
+                TD_Opaque,
+            )))
+        })
+    }
+
+    fn learner(
+        &self,
+        kind: RStr<'_>,
+        options: RStr<'_>,
+        task: learning::Task,
+        host: abi::HostBox,
+    ) -> Outcome<LearnerBox> {
+        self.build((Role::Learner, kind), options, host, |constructor, options, context, label| {
+            let Constructor::Learner(new) = constructor else { return Ok(None) };
+            Ok(Some(LearnerBox::from_value(
+                Guarded::new(new(options, &import_task(task)?, context)?, label),
+                TD_Opaque,
+            )))
+        })
+    }
+
+    fn tester(
+        &self,
+        kind: RStr<'_>,
+        options: RStr<'_>,
+        task: learning::Task,
+        host: abi::HostBox,
+    ) -> Outcome<TesterBox> {
+        self.build((Role::Tester, kind), options, host, |constructor, options, context, label| {
+            let Constructor::Tester(new) = constructor else { return Ok(None) };
+            Ok(Some(TesterBox::from_value(
+                Guarded::new(new(options, &import_task(task)?, context)?, label),
+                TD_Opaque,
+            )))
+        })
+    }
+
+    fn classifier(
+        &self,
+        kind: RStr<'_>,
+        options: RStr<'_>,
+        host: abi::HostBox,
+    ) -> Outcome<ClassifierBox> {
+        self.build(
+            (Role::Classifier, kind),
+            options,
+            host,
+            |constructor, options, context, label| {
+                let Constructor::Classifier(new) = constructor else { return Ok(None) };
+                Ok(Some(ClassifierBox::from_value(
+                    Guarded::new(new(options, context, label)?, label),
+                    TD_Opaque,
+                )))
+            },
+        )
+    }
+}
+
+/// A plugin as the host holds it.
+pub struct OpenPlugin {
+    plugin: abi::PluginBox,
+    pub manifest: Manifest,
+}
+
+impl OpenPlugin {
+    /// Opens a plugin that is linked into this program.
+    pub fn linked(plugin: Plugin) -> Result<Self> {
+        Self::loaded(Outcome::ROk(export(plugin)))
+    }
+
+    /// Takes what a library's `open` returned.
+    pub fn loaded(opened: Outcome<abi::PluginBox>) -> Result<Self> {
+        let plugin = from_outcome(opened)?;
+        Ok(Self { manifest: from_json(&from_outcome(plugin.manifest())?)?, plugin })
+    }
+
+    pub fn algebra(&self, kind: &str, options: &Value, context: &Context) -> Result<DynAlgebra> {
+        from_outcome(self.plugin.algebra(
+            kind.into(),
+            to_json(options)?.as_rstr(),
+            context::export(context),
+        ))
+        .map(DynAlgebra)
+    }
+
+    pub fn oracle(
+        &self,
+        kind: &str,
+        options: &Value,
+        context: &Context,
+    ) -> Result<Box<dyn Oracle>> {
+        let oracle =
+            self.plugin.oracle(kind.into(), to_json(options)?.as_rstr(), context::export(context));
+        Ok(Box::new(ForeignOracle(from_outcome(oracle)?)))
+    }
+
+    pub fn learner(
+        &self,
+        kind: &str,
+        options: &Value,
+        task: &Task,
+        context: &Context,
+    ) -> Result<Box<dyn Learner>> {
+        let learner = self.plugin.learner(
+            kind.into(),
+            to_json(options)?.as_rstr(),
+            export_task(task)?,
+            context::export(context),
+        );
+        Ok(Box::new(ForeignLearner(from_outcome(learner)?)))
+    }
+
+    pub fn tester(
+        &self,
+        kind: &str,
+        options: &Value,
+        task: &Task,
+        context: &Context,
+    ) -> Result<Box<dyn Tester>> {
+        let tester = self.plugin.tester(
+            kind.into(),
+            to_json(options)?.as_rstr(),
+            export_task(task)?,
+            context::export(context),
+        );
+        Ok(Box::new(ForeignTester(from_outcome(tester)?)))
+    }
+
+    pub fn classifier(
+        &self,
+        kind: &str,
+        options: &Value,
+        context: &Context,
+    ) -> Result<Box<dyn Classifier>> {
+        let classifier = self.plugin.classifier(
+            kind.into(),
+            to_json(options)?.as_rstr(),
+            context::export(context),
+        );
+        Ok(Box::new(ForeignClassifier(from_outcome(classifier)?)))
+    }
+}

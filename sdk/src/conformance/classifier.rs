@@ -1,0 +1,1 @@
+//! What a classifier must manage on separable data.

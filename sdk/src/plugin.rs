@@ -1,0 +1,155 @@
+//! A plugin: a named set of component constructors.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::host::{Manifest, Offer, Role};
+use crate::{
+    AlgebraPlugin, Classifier, Context, DynAlgebra, Error, Learner, Oracle, Result, Task, Tester,
+};
+
+/// The components that a library offers. Hand the function that builds it to [`export!`](crate::export).
+///
+/// A component's options are one struct that derives `Deserialize` and `JsonSchema`. Its doc comments
+/// become the schema, the help text and the reference. Keys that it does not name are refused.
+/// A constructor must not touch the system, because `surmise check` calls it.
+pub struct Plugin {
+    pub(crate) manifest: Manifest,
+    /// One for each of the manifest's components.
+    pub(crate) constructors: Vec<Constructor>,
+}
+
+/// Takes the options, the context and the component's name for errors.
+type Build<T> = Box<dyn Fn(&Value, &Context, &str) -> Result<T> + Send + Sync>;
+type BuildForTask<T> = Box<dyn Fn(&Value, &Task, &Context) -> Result<T> + Send + Sync>;
+
+pub(crate) enum Constructor {
+    Algebra(Build<DynAlgebra>),
+    Oracle(Build<Box<dyn Oracle>>),
+    Learner(BuildForTask<Box<dyn Learner>>),
+    Tester(BuildForTask<Box<dyn Tester>>),
+    Classifier(Build<Box<dyn Classifier>>),
+}
+
+impl Plugin {
+    /// A plugin with no components yet. Errors and saved models call it by this name and version.
+    pub fn new(name: &str, version: &str) -> Self {
+        Self {
+            manifest: Manifest {
+                name: name.into(),
+                version: version.into(),
+                components: Vec::new(),
+            },
+            constructors: Vec::new(),
+        }
+    }
+
+    /// Offers an algebra. Its options also derive `Serialize`, since a saved model holds them.
+    pub fn algebra<O, A>(
+        self,
+        kind: &str,
+        new: impl Fn(O, &Context) -> Result<A> + Send + Sync + 'static,
+    ) -> Self
+    where
+        O: DeserializeOwned + Serialize + JsonSchema,
+        A: AlgebraPlugin,
+    {
+        let name = Value::from(kind);
+        let build = move |options: &Value, context: &Context, label: &str| {
+            let options: O = parse(options)?;
+            let parsed = serde_json::to_value(&options).map_err(Error::failed)?;
+            let algebra = new(options, context)?;
+            let mut config = serde_json::Map::from_iter([("kind".into(), name.clone())]);
+            if let Value::Object(options) = algebra.resolved_options().unwrap_or(parsed) {
+                config.extend(options.into_iter().filter(|(_, value)| !value.is_null()));
+            }
+            Ok(crate::bridge::algebra::export(algebra, config.into(), label))
+        };
+        self.offer::<O>(Role::Algebra, kind, Constructor::Algebra(Box::new(build)))
+    }
+
+    /// Offers an oracle.
+    pub fn oracle<O, T>(
+        self,
+        kind: &str,
+        new: impl Fn(O, &Context) -> Result<T> + Send + Sync + 'static,
+    ) -> Self
+    where
+        O: DeserializeOwned + JsonSchema,
+        T: Oracle + 'static,
+    {
+        let build: Build<Box<dyn Oracle>> =
+            Box::new(move |options, context, _| Ok(Box::new(new(parse(options)?, context)?)));
+        self.offer::<O>(Role::Oracle, kind, Constructor::Oracle(build))
+    }
+
+    /// Offers a learner. The constructor refuses a task that it cannot learn.
+    pub fn learner<O, T>(
+        self,
+        kind: &str,
+        new: impl Fn(O, &Task, &Context) -> Result<T> + Send + Sync + 'static,
+    ) -> Self
+    where
+        O: DeserializeOwned + JsonSchema,
+        T: Learner + 'static,
+    {
+        let build: BuildForTask<Box<dyn Learner>> = Box::new(move |options, task, context| {
+            Ok(Box::new(new(parse(options)?, task, context)?))
+        });
+        self.offer::<O>(Role::Learner, kind, Constructor::Learner(build))
+    }
+
+    /// Offers a tester. The constructor refuses a task that it cannot test.
+    pub fn tester<O, T>(
+        self,
+        kind: &str,
+        new: impl Fn(O, &Task, &Context) -> Result<T> + Send + Sync + 'static,
+    ) -> Self
+    where
+        O: DeserializeOwned + JsonSchema,
+        T: Tester + 'static,
+    {
+        let build: BuildForTask<Box<dyn Tester>> = Box::new(move |options, task, context| {
+            Ok(Box::new(new(parse(options)?, task, context)?))
+        });
+        self.offer::<O>(Role::Tester, kind, Constructor::Tester(build))
+    }
+
+    /// Offers a classifier.
+    pub fn classifier<O, T>(
+        self,
+        kind: &str,
+        new: impl Fn(O, &Context) -> Result<T> + Send + Sync + 'static,
+    ) -> Self
+    where
+        O: DeserializeOwned + JsonSchema,
+        T: Classifier + 'static,
+    {
+        let build: Build<Box<dyn Classifier>> =
+            Box::new(move |options, context, _| Ok(Box::new(new(parse(options)?, context)?)));
+        self.offer::<O>(Role::Classifier, kind, Constructor::Classifier(build))
+    }
+
+    fn offer<O: JsonSchema>(mut self, role: Role, kind: &str, constructor: Constructor) -> Self {
+        // Inlined, so that the host can set many components' schemas side by side in one document.
+        let settings =
+            SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        let schema = settings.into_generator().into_root_schema_for::<O>().to_value();
+        self.manifest.components.push(Offer { role, kind: kind.into(), schema });
+        self.constructors.push(constructor);
+        self
+    }
+}
+
+fn parse<O: DeserializeOwned>(options: &Value) -> Result<O> {
+    serde_path_to_error::deserialize(options).map_err(|error| {
+        let keys = error.path().iter().rev().map(|segment| match segment {
+            serde_path_to_error::Segment::Seq { index } => index.to_string(),
+            other => other.to_string(),
+        });
+        keys.fold(Error::invalid(error.inner()), Error::at)
+    })
+}
