@@ -6,6 +6,8 @@ use std::hash::Hash;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::guards::{self, GuardLearner};
+
 /// Which member of a predicate [`Algebra::witness`] returns. Without an order, any member will do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pick {
@@ -82,6 +84,23 @@ pub trait Algebra: Send + Sync + 'static {
     /// The whole alphabet, if it has at most `limit` letters.
     fn letters(&self, _limit: usize) -> Option<Vec<Self::Letter>> {
         None
+    }
+
+    /// Λ*'s partition function: widens disjoint groups of letters, not all of them empty, into one
+    /// predicate each, so that every letter is in just one. An error says why the algebra has none.
+    ///
+    /// The default cuts an ordered alphabet halfway between the letters given. Without an order it
+    /// gives every other letter to the largest group, which suits only finite or cofinite guards.
+    fn partition(&self, groups: &[Vec<Self::Letter>]) -> Result<Vec<Self::Predicate>, String> {
+        Ok(guards::partition(self, groups))
+    }
+
+    /// A new learner for one guard. The default is [`guards::derived_learner`].
+    fn guard_learner(&self) -> Box<dyn GuardLearner<Self>>
+    where
+        Self: Sized,
+    {
+        guards::derived_learner(self)
     }
 
     /// A word's JSON form: a string of characters, or else a list of letters.

@@ -4,6 +4,7 @@
 
 mod algebra;
 pub mod dot;
+pub mod guards;
 mod ids;
 pub mod mealy;
 pub mod saved;
