@@ -1,1 +1,146 @@
-//! Testers that look for counterexamples to a hypothesis.
+//! The testers `exact`, `wp`, `random-wp` and `explore`, each for Mealy machines and for acceptors.
+
+macro_rules! tune {
+    ($name:literal, $default:expr) => {{
+        static V: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {
+            std::env::var($name).map_or($default as f64, |v| v.parse().unwrap())
+        });
+        *V
+    }};
+}
+
+mod acceptor;
+mod mealy;
+
+use std::num::NonZeroU64;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use surmise_sdk::{Alphabet, Context, Error, Plugin, Result, Task, Tester};
+
+/// The plugin that offers the four testers.
+pub fn module() -> Plugin {
+    Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
+        .tester("exact", Exact::build)
+        .tester("wp", Wp::build)
+        .tester("random-wp", RandomWp::build)
+        .tester("explore", Explore::build)
+}
+
+/// Compares the hypothesis with a white box's own model, and returns a shortest counterexample.
+/// It asks the system nothing, and its pass is a proof.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Exact {
+    /// Which letter of each guard an acceptor's counterexample uses.
+    witness: Witness,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, serde::Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Witness {
+    /// The least letter.
+    #[default]
+    Least,
+    /// A letter drawn from the seed.
+    Random,
+    /// The greatest letter.
+    Greatest,
+}
+
+impl Exact {
+    fn build(self, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
+        match task.alphabet {
+            Alphabet::Inputs(_) => Ok(Box::new(mealy::Exact::default())),
+            Alphabet::Symbolic(_) => acceptor::exact(self.witness, task, context),
+        }
+    }
+}
+
+/// Runs the Wp method's complete test suite. A pass shows that the hypothesis is right, unless the
+/// system has more than `extra_states` states beyond it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Wp {
+    /// How many more states than the hypothesis the system may have. Each one multiplies the number
+    /// of tests by the number of inputs.
+    #[serde(default = "Wp::default_extra_states")]
+    #[schemars(range(max = Wp::MAX_EXTRA_STATES))]
+    extra_states: usize,
+}
+
+impl Wp {
+    const MAX_EXTRA_STATES: usize = 64;
+
+    fn default_extra_states() -> usize {
+        2
+    }
+
+    fn build(self, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
+        let Self { extra_states } = self;
+        if extra_states > Self::MAX_EXTRA_STATES {
+            let message = format!("it must be at most {}", Self::MAX_EXTRA_STATES);
+            return Err(Error::invalid(message).at("extra_states"));
+        }
+        match task.alphabet {
+            Alphabet::Inputs(_) => Ok(Box::new(mealy::Wp { extra_states })),
+            Alphabet::Symbolic(_) => acceptor::wp(extra_states, task, context),
+        }
+    }
+}
+
+/// Runs random tests: a word to a random state, 11 random inputs on average, and a word that
+/// identifies the state reached.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RandomWp {
+    /// How many tests a hypothesis must pass.
+    #[serde(default = "RandomWp::default_tests")]
+    tests: NonZeroU64,
+}
+
+impl RandomWp {
+    fn default_tests() -> NonZeroU64 {
+        const { NonZeroU64::new(10_000).unwrap() }
+    }
+
+    fn build(self, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
+        let tests = usize::try_from(self.tests.get()).unwrap_or(usize::MAX);
+        match task.alphabet {
+            Alphabet::Inputs(_) => Ok(Box::new(mealy::RandomWp { tests, rng: context.rng() })),
+            Alphabet::Symbolic(_) => acceptor::random_wp(tests, task, context),
+        }
+    }
+}
+
+/// Tests a black box where faults tend to hide: around your `[examples]` and earlier counterexamples,
+/// on repeated inputs, on every transition, and on random walks that avoid dead ends.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Explore {
+    /// Multiplies the testing budget, which grows with the hypothesis. Raise it for more confidence,
+    /// or lower it for a slow system.
+    #[serde(default = "Explore::default_effort")]
+    #[schemars(extend("exclusiveMinimum" = 0), range(max = Explore::MAX_EFFORT))]
+    effort: f64,
+}
+
+impl Explore {
+    const MAX_EFFORT: f64 = 1e6;
+
+    fn default_effort() -> f64 {
+        1.0
+    }
+
+    fn build(self, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
+        let Self { effort } = self;
+        if !(effort > 0.0 && effort <= Self::MAX_EFFORT) {
+            let message = format!("it must be above 0 and at most {}", Self::MAX_EFFORT);
+            return Err(Error::invalid(message).at("effort"));
+        }
+        match task.alphabet {
+            Alphabet::Inputs(_) => Ok(Box::new(mealy::Explore::new(effort, task, context))),
+            Alphabet::Symbolic(_) => acceptor::explore(effort, task, context),
+        }
+    }
+}

@@ -1,1 +1,3 @@
+//! `surmise-testers` as a loadable library.
 
+surmise_sdk::export!(surmise_testers::module);

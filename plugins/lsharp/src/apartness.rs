@@ -1,0 +1,60 @@
+//! Apartness: two nodes are apart if some word, a witness, was seen to give different outputs from them.
+
+use surmise_sdk::{Letter, Word};
+
+use crate::observation_tree::{Edge, NodeId, ObservationTree};
+
+impl ObservationTree {
+    /// Whether two nodes are apart. It is quickest with the smaller subtree first.
+    #[inline]
+    pub(crate) fn apart(&self, mut a: NodeId, mut b: NodeId) -> bool {
+        // Most subtrees are a single path, which needs no allocation.
+        let mut branches = Vec::new();
+        loop {
+            let mut next = None;
+            for (ours, theirs) in self.shared_edges(a, b) {
+                if ours.output != theirs.output {
+                    return true;
+                }
+                if !self.is_leaf(ours.to) {
+                    branches.extend(next.replace((ours.to, theirs.to)));
+                }
+            }
+            match next.or_else(|| branches.pop()) {
+                Some(pair) => (a, b) = pair,
+                None => return false,
+            }
+        }
+    }
+
+    /// A shortest witness, if the nodes are apart.
+    pub(crate) fn witness(&self, a: NodeId, b: NodeId) -> Option<Word> {
+        let mut pairs = vec![(a, b, 0, Letter(0))];
+        let mut at = 0;
+        while let Some(&(a, b, ..)) = pairs.get(at) {
+            for (ours, theirs) in self.shared_edges(a, b) {
+                if ours.output != theirs.output {
+                    let mut word = vec![ours.input];
+                    while at != 0 {
+                        word.push(pairs[at].3);
+                        at = pairs[at].2;
+                    }
+                    word.reverse();
+                    return Some(word);
+                }
+                if !self.is_leaf(ours.to) {
+                    pairs.push((ours.to, theirs.to, at, ours.input));
+                }
+            }
+            at += 1;
+        }
+        None
+    }
+
+    /// The pairs of edges on the same input, in either order.
+    #[inline]
+    fn shared_edges(&self, a: NodeId, b: NodeId) -> impl Iterator<Item = (Edge, Edge)> {
+        let (few, many) = if self.is_dense(a) { (b, a) } else { (a, b) };
+        self.children(few).filter_map(move |edge| Some((edge, self.child(many, edge.input)?)))
+    }
+}

@@ -1,0 +1,144 @@
+//! The basis and its frontier, which together spell out the hypothesis.
+//!
+//! Invariant: the basis is a subtree at the root whose nodes are pairwise apart. Each of its nodes is a
+//! state, and has one slot an input. A slot's node is either a state itself or on the frontier.
+
+use surmise_sdk::automata::mealy::Transition;
+use surmise_sdk::{Error, Letter, Mealy, Output, Result, StateId, Word};
+
+use crate::observation_tree::NodeId;
+
+/// Names a transition of the hypothesis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    pub from: StateId,
+    pub input: Letter,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Status {
+    /// It has no target yet.
+    Open,
+    /// Its node is on the frontier, and was not apart from its target when last compared.
+    Identified,
+    /// Its node is its target.
+    Promoted,
+}
+
+/// How many of the states, and of its output's usual targets, a slot has been told apart from.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Compared {
+    pub states: u32,
+    pub usual: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Progress {
+    pub status: Status,
+    /// The slot's node, once it has a target.
+    pub node: NodeId,
+    pub compared: Compared,
+}
+
+pub(crate) struct Basis {
+    inputs: usize,
+    nodes: Vec<NodeId>,
+    access: Vec<Word>,
+    table: Vec<Transition>,
+    progress: Vec<Progress>,
+}
+
+impl Basis {
+    pub(crate) fn new(inputs: usize) -> Self {
+        let (nodes, access, table, progress) = Default::default();
+        let mut basis = Self { inputs, nodes, access, table, progress };
+        basis.add(NodeId::ROOT, Word::new());
+        basis
+    }
+
+    pub(crate) fn add(&mut self, node: NodeId, access: Word) -> StateId {
+        let state = StateId::new(self.len());
+        self.nodes.push(node);
+        self.access.push(access);
+        let slots = self.len() * self.inputs;
+        self.table.resize(slots, Transition { to: state, output: Output::UNKNOWN });
+        let compared = Compared::default();
+        self.progress
+            .resize(slots, Progress { status: Status::Open, node: NodeId::ROOT, compared });
+        state
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn input_count(&self) -> usize {
+        self.inputs
+    }
+
+    pub(crate) fn states(&self) -> impl DoubleEndedIterator<Item = StateId> + use<> {
+        (0..self.len()).map(StateId::new)
+    }
+
+    pub(crate) fn slots(&self, from: StateId) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.inputs).map(move |input| Slot { from, input: Letter::new(input) })
+    }
+
+    pub(crate) fn node(&self, state: StateId) -> NodeId {
+        self.nodes[state.index()]
+    }
+
+    pub(crate) fn access(&self, state: StateId) -> &[Letter] {
+        &self.access[state.index()]
+    }
+
+    pub(crate) fn word(&self, slot: Slot) -> Word {
+        [self.access(slot.from), &[slot.input]].concat()
+    }
+
+    pub(crate) fn row(&self, state: StateId) -> &[Transition] {
+        &self.table[state.index() * self.inputs..][..self.inputs]
+    }
+
+    #[inline]
+    pub(crate) fn step(&self, from: StateId, input: Letter) -> Transition {
+        self.table[self.index(Slot { from, input })]
+    }
+
+    pub(crate) fn progress(&self, slot: Slot) -> Progress {
+        self.progress[self.index(slot)]
+    }
+
+    pub(crate) fn target(&self, slot: Slot) -> Option<StateId> {
+        (self.progress(slot).status != Status::Open).then(|| self.step(slot.from, slot.input).to)
+    }
+
+    pub(crate) fn set(&mut self, slot: Slot, transition: Transition, progress: Progress) {
+        let index = self.index(slot);
+        (self.table[index], self.progress[index]) = (transition, progress);
+    }
+
+    /// The hypothesis, once no slot is open.
+    pub(crate) fn hypothesis(&self) -> Result<Mealy> {
+        Mealy::new(self.inputs, StateId(0), self.table.clone()).map_err(Error::failed)
+    }
+
+    /// The machine of the states that have no open slot. A transition that leaves them loops instead.
+    pub(crate) fn finished_part(&self) -> Option<Mealy> {
+        let finished = |&state: &StateId| self.slots(state).all(|slot| self.target(slot).is_some());
+        let kept: Vec<_> = self.states().filter(finished).collect();
+        kept.first().filter(|&&first| first == StateId(0))?;
+        let mut table = Vec::new();
+        for (number, &state) in kept.iter().enumerate() {
+            table.extend(self.row(state).iter().map(|&Transition { to, output }| Transition {
+                to: StateId::new(kept.binary_search(&to).unwrap_or(number)),
+                output,
+            }));
+        }
+        Some(Mealy::new(self.inputs, StateId(0), table).ok()?.minimised())
+    }
+
+    fn index(&self, slot: Slot) -> usize {
+        slot.from.index() * self.inputs + slot.input.index()
+    }
+}

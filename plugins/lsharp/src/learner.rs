@@ -1,0 +1,187 @@
+//! L#'s main loop, and promotion.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use surmise_sdk::automata::mealy::Transition;
+use surmise_sdk::{
+    Context, Error, Hypothesis, Learner, Letter, Query, Result, Rng, StateId, Task, Teacher, Word,
+};
+
+use crate::basis::{Basis, Compared, Progress, Slot, Status};
+use crate::observation_tree::{Edge, NodeId, ObservationTree};
+use crate::prior::Prior;
+use crate::trust::Trust;
+use crate::{Identification, Options};
+
+/// A tree larger than this is checked against the hypothesis only after it has grown by a fifth.
+const ALWAYS_CHECKED_NODES: usize = 300_000;
+
+pub(crate) struct LSharp {
+    pub options: Options,
+    pub context: Context,
+    pub rng: Rng,
+    pub tree: ObservationTree,
+    pub basis: Basis,
+    pub trust: Trust,
+    pub priors: Vec<Prior>,
+    /// The slots of new states.
+    pub unexplored: VecDeque<Slot>,
+    /// Slots that may have lost their target or gained another candidate.
+    pub doubtful: VecDeque<Slot>,
+    known_states: Option<usize>,
+    counterexamples: Vec<Word>,
+    confirmed: FxHashSet<NodeId>,
+    /// The size of the tree at the last consistency check that found nothing.
+    consistent_nodes: usize,
+    conjectured_states: usize,
+}
+
+impl LSharp {
+    pub(crate) fn new(options: Options, task: &Task, context: &Context) -> Result<Self> {
+        let inputs = task.inputs()?;
+        let basis = Basis::new(inputs);
+        Ok(Self {
+            options,
+            context: context.clone(),
+            rng: context.rng(),
+            tree: ObservationTree::new(inputs),
+            unexplored: basis.slots(StateId(0)).collect(),
+            basis,
+            trust: Trust::default(),
+            priors: task.priors.iter().map(Prior::new).collect(),
+            doubtful: VecDeque::new(),
+            known_states: task.known_states,
+            counterexamples: Vec::new(),
+            confirmed: FxHashSet::default(),
+            consistent_nodes: 0,
+            conjectured_states: 0,
+        })
+    }
+
+    /// Whether the host would take a conjecture as final, untested.
+    pub(crate) fn may_be_complete(&self) -> bool {
+        self.known_states.is_some_and(|known| self.basis.len() >= known)
+    }
+
+    /// Whether guessing is ruled out for now. A counterexample to a strict hypothesis always adds a
+    /// state, so turning strict in time keeps conjectures from outnumbering states.
+    pub(crate) fn is_strict(&self) -> bool {
+        self.options.identification == Identification::Strict
+            || self.may_be_complete()
+            || (self.known_states.is_some() && tune!("KSTRICT", 0) > 0.0)
+            || self.counterexamples.len() + 1 >= self.basis.len()
+    }
+
+    pub(crate) fn assign(
+        &mut self,
+        slot: Slot,
+        edge: Edge,
+        to: StateId,
+        status: Status,
+        compared: Compared,
+    ) {
+        self.trust.note(slot, edge.output, self.basis.target(slot), to);
+        let transition = Transition { to, output: edge.output };
+        self.basis.set(slot, transition, Progress { status, node: edge.to, compared });
+    }
+
+    /// Makes a state of a frontier node that is apart from the whole basis.
+    pub(crate) fn promote(
+        &mut self,
+        slot: Slot,
+        edge: Edge,
+        teacher: &mut dyn Teacher,
+    ) -> Result<()> {
+        let mut evidence = Vec::new();
+        for state in self.basis.states().map(|state| self.basis.node(state)) {
+            let witness = self.tree.witness(edge.to, state).unwrap_or_default();
+            evidence.extend([edge.to, state].map(|node| self.tree.end(node, &witness)));
+        }
+        self.confirm(evidence, teacher)?;
+        let state = self.basis.add(edge.to, self.basis.word(slot));
+        self.assign(slot, edge, state, Status::Promoted, Compared::default());
+        self.unexplored.extend(self.basis.slots(state));
+        self.context.progress(self.basis.len() as u64, None);
+        self.context.check_cancelled()
+    }
+
+    /// Has the teacher confirm the words to these nodes, each only once.
+    fn confirm(&mut self, mut nodes: Vec<NodeId>, teacher: &mut dyn Teacher) -> Result<()> {
+        nodes.retain(|node| !self.confirmed.contains(node));
+        // Descendants first, since a word confirms its prefixes.
+        nodes.sort_unstable_by(|a, b| b.cmp(a));
+        nodes.retain(|&node| {
+            self.tree.ancestry(node).take_while(|&node| self.confirmed.insert(node)).count() > 0
+        });
+        for nodes in nodes.chunks(4096) {
+            let words: Vec<_> = nodes.iter().map(|&node| self.tree.word_to(node)).collect();
+            teacher.confirm(&words.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+
+    /// Corrects the hypothesis until it agrees with an observed word, and says whether it had to.
+    fn reconcile(&mut self, word: &[Letter], teacher: &mut dyn Teacher) -> Result<bool> {
+        let mut corrected = false;
+        while self.contradicts(word) {
+            let slot = self.find_wrong_target(word.to_vec(), teacher)?;
+            self.doubtful.push_back(slot);
+            self.identify_frontier(teacher)?;
+            corrected = true;
+        }
+        Ok(corrected)
+    }
+
+    /// Corrects the hypothesis where the tree contradicts it, and says whether it had to.
+    fn check_consistency(&mut self, teacher: &mut dyn Teacher) -> Result<bool> {
+        let size = self.tree.len();
+        if size > ALWAYS_CHECKED_NODES && size < self.consistent_nodes / 5 * 6 && !self.is_strict()
+        {
+            let wrong = self.counterexamples.iter().rev().find(|word| self.contradicts(word));
+            return wrong.cloned().map_or(Ok(false), |word| self.reconcile(&word, teacher));
+        }
+        let inconsistencies = self.inconsistencies();
+        if inconsistencies.is_empty() {
+            self.consistent_nodes = size;
+        }
+        for &node in &inconsistencies {
+            self.reconcile(&self.tree.word_to(node), teacher)?;
+        }
+        Ok(!inconsistencies.is_empty())
+    }
+}
+
+impl Learner for LSharp {
+    fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis> {
+        self.rebuild(teacher)?;
+        loop {
+            self.identify_frontier(teacher)?;
+            if !self.rebuild(teacher)? && !self.check_consistency(teacher)? {
+                break;
+            }
+        }
+        if self.may_be_complete() {
+            // No tester will run, so nothing else would expose a glitch.
+            let ends =
+                self.tree.edges().map(|(_, edge)| edge.to).filter(|&node| self.tree.is_leaf(node));
+            self.confirm(ends.collect(), teacher)?;
+        }
+        self.conjectured_states = self.basis.len();
+        self.basis.hypothesis().map(Hypothesis::Mealy)
+    }
+
+    fn refine(&mut self, counterexample: &[Letter], teacher: &mut dyn Teacher) -> Result<()> {
+        self.tree.ask(Query::new(counterexample), teacher)?;
+        self.counterexamples.push(counterexample.to_vec());
+        if self.reconcile(counterexample, teacher)? {
+            return Ok(());
+        }
+        Err(Error::failed("the tester's counterexample is a word that the hypothesis gets right"))
+    }
+
+    fn best_guess(&mut self) -> Option<Hypothesis> {
+        let guess = self.basis.finished_part()?;
+        (guess.state_count() > self.conjectured_states).then_some(Hypothesis::Mealy(guess))
+    }
+}

@@ -1,0 +1,201 @@
+//! Adaptive distinguishing sequences, planned on the observation tree by branch and bound.
+//!
+//! An input scores the number of candidates that it is expected to rule out, plus most of the best
+//! score of each group of candidates that its outputs leave. Only the likeliest path of the best
+//! plan is returned: after an unexpected output, the caller plans again.
+
+use surmise_sdk::{Letter, Output};
+
+use crate::observation_tree::{NodeId, ObservationTree};
+
+const MAX_DEPTH: usize = 16;
+
+/// Where a candidate would be after the inputs sent so far.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor {
+    pub node: NodeId,
+    pub weight: f32,
+}
+
+/// Inputs to send, each with the output expected.
+pub(crate) type Suffix = Vec<(Letter, Output)>;
+
+/// A suffix that rules out some of the candidates; empty if the search finds none.
+pub(crate) fn adaptive(tree: &ObservationTree, cursors: &[Cursor], inputs: usize) -> Suffix {
+    if cursors.len() <= 2 {
+        return separating(tree, cursors);
+    }
+    let work = tune!("WORK", 4000) as usize;
+    let mut suffix = Search { tree, inputs, work }.best(&sample(cursors), 0.0, 0).reversed_path;
+    suffix.reverse();
+    suffix
+}
+
+/// A shortest suffix that separates the two likeliest candidates; empty if there is none.
+pub(crate) fn separating(tree: &ObservationTree, cursors: &[Cursor]) -> Suffix {
+    let [first, second] = heaviest(cursors, 2)[..] else { return Suffix::new() };
+    let (first, second) = (cursors[first].node, cursors[second].node);
+    let witness = tree.witness(first, second).unwrap_or_default();
+    tree.walk(first, &witness).map(|edge| (edge.input, edge.output)).collect()
+}
+
+fn heaviest(cursors: &[Cursor], count: usize) -> Vec<usize> {
+    let mut best: Vec<usize> = Vec::with_capacity(count + 1);
+    for (index, cursor) in cursors.iter().enumerate() {
+        if best.len() < count || cursor.weight > cursors[best[count - 1]].weight {
+            best.insert(
+                best.partition_point(|&other| cursors[other].weight >= cursor.weight),
+                index,
+            );
+            best.truncate(count);
+        }
+    }
+    best
+}
+
+/// The heaviest cursors, and an even spread of the others.
+fn sample(cursors: &[Cursor]) -> Vec<Cursor> {
+    let size = tune!("SAMPLE", 48) as usize;
+    const HEAVIEST: usize = 8;
+    if cursors.len() <= size {
+        return cursors.to_vec();
+    }
+    let mut chosen = heaviest(cursors, HEAVIEST);
+    let spread = size - HEAVIEST;
+    chosen.extend((0..spread).map(|step| step * cursors.len() / spread));
+    chosen.sort_unstable();
+    chosen.dedup();
+    chosen.into_iter().map(|index| cursors[index]).collect()
+}
+
+#[derive(Default)]
+struct Plan {
+    score: f32,
+    reversed_path: Suffix,
+}
+
+/// What one input does to one cursor.
+#[derive(Clone, Copy)]
+struct Move {
+    output: Output,
+    to: Cursor,
+}
+
+/// An input, and the moves that it causes, sorted by output.
+struct Choice<'a> {
+    input: Letter,
+    moves: &'a [Move],
+    /// The expected number of candidates that it rules out at once.
+    gain: f32,
+    /// The most that later inputs could add.
+    promise: f32,
+}
+
+impl<'a> Choice<'a> {
+    fn new(input: Letter, moves: &'a mut [Move]) -> Self {
+        moves.sort_unstable_by_key(|step| step.output);
+        let (mut gain, mut promise) = (0.0, 0.0);
+        for group in groups(moves) {
+            gain += weight(group) * (moves.len() - group.len()) as f32;
+            promise += ceiling(group);
+        }
+        Self { input, moves, gain, promise }
+    }
+}
+
+fn groups(moves: &[Move]) -> impl Iterator<Item = &[Move]> {
+    moves.chunk_by(|a, b| a.output == b.output)
+}
+
+fn weight(group: &[Move]) -> f32 {
+    group.iter().map(|step| step.to.weight).sum()
+}
+
+/// What a group adds to the score if the next input tells all of it apart.
+fn ceiling(group: &[Move]) -> f32 {
+    tune!("DISCOUNT", 0.9) * weight(group) * (group.len() - 1) as f32
+}
+
+struct Search<'a> {
+    tree: &'a ObservationTree,
+    inputs: usize,
+    /// The moves that may still be looked at before the search turns greedy.
+    work: usize,
+}
+
+impl Search<'_> {
+    /// The best plan that scores above `floor`, or an empty one.
+    fn best(&mut self, cursors: &[Cursor], floor: f32, depth: usize) -> Plan {
+        let mut best = Plan::default();
+        if cursors.len() < 2 || depth == MAX_DEPTH {
+            return best;
+        }
+        let (mut moves, ends) = self.moves_by_input(cursors);
+        let mut choices = Vec::new();
+        let (mut rest, mut start) = (&mut moves[..], 0);
+        for (input, end) in ends.into_iter().enumerate() {
+            let (own, others) = rest.split_at_mut(end - start);
+            (rest, start) = (others, end);
+            if own.len() > 1 {
+                choices.push(Choice::new(Letter::new(input), own));
+            }
+        }
+        choices.retain(|choice| choice.gain + choice.promise > floor);
+        choices.sort_by(|a, b| b.gain.total_cmp(&a.gain).then(b.promise.total_cmp(&a.promise)));
+        for choice in &choices {
+            if let Some(plan) = self.follow(choice, floor.max(best.score), depth) {
+                best = plan;
+            }
+            if self.work == 0 {
+                break;
+            }
+        }
+        best
+    }
+
+    /// The best plan that starts with this choice, if it scores above `floor`.
+    fn follow(&mut self, choice: &Choice<'_>, floor: f32, depth: usize) -> Option<Plan> {
+        let discount = tune!("DISCOUNT", 0.9);
+        let mut bound = choice.gain + choice.promise;
+        if bound <= floor {
+            return None;
+        }
+        let mut groups: Vec<_> = groups(choice.moves).collect();
+        groups.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        let mut score = choice.gain;
+        let mut likeliest = None;
+        for group in &groups {
+            bound -= ceiling(group);
+            let live = group.iter().map(|step| step.to).filter(|to| !self.tree.is_leaf(to.node));
+            let plan = self.best(&live.collect::<Vec<_>>(), (floor - bound) / discount, depth + 1);
+            bound += discount * plan.score;
+            score += discount * plan.score;
+            if bound <= floor {
+                return None;
+            }
+            likeliest.get_or_insert(plan.reversed_path);
+        }
+        let mut reversed_path = likeliest?;
+        reversed_path.push((choice.input, groups[0][0].output));
+        (score > floor).then_some(Plan { score, reversed_path })
+    }
+
+    /// A counting sort of the cursors' moves, and where each input's moves end.
+    fn moves_by_input(&mut self, cursors: &[Cursor]) -> (Vec<Move>, Vec<usize>) {
+        let mut ends = vec![0; self.inputs];
+        for cursor in cursors {
+            self.tree.children(cursor.node).for_each(|edge| ends[edge.input.index()] += 1);
+        }
+        let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut moves = vec![Move { output: Output(0), to: cursors[0] }; total];
+        for &Cursor { node, weight } in cursors {
+            self.tree.children(node).for_each(|edge| {
+                let end = &mut ends[edge.input.index()];
+                moves[*end] = Move { output: edge.output, to: Cursor { node: edge.to, weight } };
+                *end += 1;
+            });
+        }
+        self.work = self.work.saturating_sub(total + self.inputs);
+        (moves, ends)
+    }
+}

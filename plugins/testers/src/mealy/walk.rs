@@ -1,0 +1,173 @@
+//! Weighted random walks over a hypothesis.
+//!
+//! Most inputs of a protocol are errors that lead nowhere new, and a uniform walk soon falls into a
+//! closed connection. These walks favour inputs that do something unusual, and states from which much
+//! can still be reached.
+
+use fixedbitset::FixedBitSet;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rustc_hash::FxHashMap;
+use surmise_sdk::automata::mealy::Transition;
+use surmise_sdk::{Letter, Mealy, Rng, StateId, Word};
+
+use super::chart::Chart;
+
+/// Words that are known to lead somewhere interesting.
+#[derive(Default)]
+pub(super) struct Hints {
+    pub examples: Vec<Word>,
+    /// Oldest first.
+    pub counterexamples: Vec<Word>,
+}
+
+impl Hints {
+    /// The end of an example or of a counterexample, recent ones favoured.
+    fn tail(&self, rng: &mut Rng) -> Option<&[Letter]> {
+        let word = if !self.examples.is_empty()
+            && (self.counterexamples.is_empty() || rng.random_ratio(1, 4))
+        {
+            self.examples.choose(rng)?
+        } else {
+            let age = rng.random::<f64>().powf(tune!("AGE", 2)) * self.counterexamples.len() as f64;
+            self.counterexamples.iter().nth_back(age as usize)?
+        };
+        word.get(rng.random_range(0..word.len().max(1) as u32) as usize..)
+    }
+}
+
+/// Draws an index in proportion to its weight.
+struct Lottery(Vec<f64>);
+
+impl Lottery {
+    fn new(weights: impl Iterator<Item = f64>) -> Self {
+        let mut total = 0.0;
+        let running_total = |weight| {
+            total += weight;
+            total
+        };
+        Self(weights.map(running_total).collect())
+    }
+
+    fn draw(&self, rng: &mut Rng) -> usize {
+        let last = self.0.len() - 1;
+        let ticket = rng.random::<f64>() * self.0[last];
+        self.0[..last].partition_point(|&total| total <= ticket)
+    }
+}
+
+pub(super) struct Walker<'a> {
+    chart: &'a Chart,
+    /// How many states each state can reach, itself included.
+    reach: Vec<usize>,
+    starts: Lottery,
+    /// Made when a walk first needs them, since most hypotheses fail within a few walks.
+    inputs: Vec<Option<Lottery>>,
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new(chart: &'a Chart) -> Self {
+        let reach = reach(&chart.machine);
+        let weight =
+            |&reach: &usize| if reach == 1 { tune!("SINKSTART", 0.1) } else { reach as f64 };
+        let starts = Lottery::new(reach.iter().map(weight));
+        Self { chart, inputs: reach.iter().map(|_| None).collect(), reach, starts }
+    }
+
+    pub(super) fn reach(&self) -> &[usize] {
+        &self.reach
+    }
+
+    pub(super) fn walk(&mut self, hints: &Hints, rng: &mut Rng) -> Word {
+        let mut word = match hints.examples.choose(rng) {
+            Some(example) if rng.random_ratio(1, 4) => {
+                let length = rng.random_range(0..=2 * example.len() as u32) as usize;
+                example[..length.min(example.len())].to_vec()
+            }
+            _ => self.chart.access(StateId::new(self.starts.draw(rng))).to_vec(),
+        };
+        let mut state = self.chart.state_after(&word);
+        let mut reach = self.reach[state.index()];
+        loop {
+            let before = word.len();
+            match rng.random_bool(tune!("TAIL", 0.06)).then(|| hints.tail(rng)).flatten() {
+                Some(tail) => word.extend(tail),
+                None => word.push(self.input(state, rng)),
+            }
+            state = self
+                .chart
+                .machine
+                .walk(state, &word[before..])
+                .last()
+                .map_or(state, |step| step.to);
+            let left = self.reach[state.index()];
+            let in_a_sink = left == 1 && self.reach.len() > 1;
+            let cornered = left * 4 < reach;
+            if cornered {
+                reach = left;
+            }
+            if (in_a_sink && rng.random_bool(tune!("SINKSTOP", 1)))
+                || (cornered && rng.random_bool(tune!("CORNER", 0.5)))
+                || rng.random_bool(1.0 / tune!("STEPS", 13))
+            {
+                break;
+            }
+        }
+        let tail = rng.random_bool(tune!("ENDTAIL", 0.25)).then(|| hints.tail(rng)).flatten();
+        word.extend(tail.unwrap_or_else(|| self.chart.witness(state, rng)));
+        word
+    }
+
+    fn input(&mut self, state: StateId, rng: &mut Rng) -> Letter {
+        let lottery = self.inputs[state.index()].get_or_insert_with(|| {
+            let row = self.chart.machine.row(state);
+            let mut alike = FxHashMap::<&Transition, f64>::default();
+            row.iter().for_each(|step| *alike.entry(step).or_default() += 1.0);
+            let here = self.reach[state.index()] as f64;
+            Lottery::new(row.iter().map(|step| {
+                let outlook = match self.reach[step.to.index()] {
+                    1 => tune!("SINK", 0.05),
+                    reach => reach as f64 / here,
+                };
+                outlook * alike[step].powf(-tune!("ALIKE", 1.2))
+            }))
+        });
+        Letter::new(lottery.draw(rng))
+    }
+}
+
+fn reach(machine: &Mealy) -> Vec<usize> {
+    let count = machine.state_count();
+    let mut graph = DiGraph::<(), ()>::with_capacity(count, 0);
+    for _ in 0..count {
+        graph.add_node(());
+    }
+    let mut latest_source = vec![None; count];
+    for from in machine.states() {
+        for step in machine.row(from) {
+            if latest_source[step.to.index()].replace(from) != Some(from) {
+                graph.add_edge(NodeIndex::new(from.index()), NodeIndex::new(step.to.index()), ());
+            }
+        }
+    }
+    // Components come successors first, so the sets that one needs are ready.
+    let mut component_of = vec![0; count];
+    let mut sets: Vec<FixedBitSet> = Vec::new();
+    let mut reach = vec![0; count];
+    for component in petgraph::algo::kosaraju_scc(&graph) {
+        let mut set = FixedBitSet::with_capacity(count);
+        set.extend(component.iter().map(|node| node.index()));
+        for next in component.iter().flat_map(|&node| graph.neighbors(node)) {
+            if !set.contains(next.index()) {
+                set.union_with(&sets[component_of[next.index()]]);
+            }
+        }
+        let size = set.count_ones(..);
+        for node in component {
+            (component_of[node.index()], reach[node.index()]) = (sets.len(), size);
+        }
+        sets.push(set);
+    }
+    reach
+}
