@@ -73,3 +73,11 @@ impl Tree {
         }
     }
 }
+
+/// The class that most trees predict, and the votes for each of the `classes`. A tie goes to the
+/// lowest class.
+pub fn vote(trees: &[Tree], trace: &Trace, classes: usize) -> (usize, Vec<usize>) {
+    let mut votes = vec![0; classes];
+    trees.iter().for_each(|tree| votes[tree.predict(trace)] += 1);
+    ((0..classes).rev().max_by_key(|&class| votes[class]).unwrap_or(0), votes)
+}

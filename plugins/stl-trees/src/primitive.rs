@@ -1,0 +1,62 @@
+//! The formulas that a node may ask.
+//!
+//! Negating a formula only swaps a node's children, so `eventually` over a signal and over its
+//! negative stands for `always` too.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use surmise_sdk::stl::{Formula, Relation, Term, Window, shortest_decimal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Level {
+    First,
+    Second,
+}
+
+/// What must happen at some sample of a window: a signal passes a threshold, and stays past it for
+/// `hold` more samples. First-level primitives have a hold of 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Event {
+    pub(crate) hold: usize,
+    pub(crate) signal: usize,
+    pub(crate) falling: bool,
+}
+
+impl Event {
+    /// Both directions of every signal, at each of the holds.
+    pub(crate) fn all(signals: usize, holds: &[usize]) -> Vec<Self> {
+        let of_hold = |&hold| {
+            (0..2 * signals).map(move |i| Self { hold, signal: i / 2, falling: i % 2 == 1 })
+        };
+        holds.iter().flat_map(of_hold).collect()
+    }
+
+    /// The primitive whose robustness is a trace's *peak* less `level`. The peak is the highest
+    /// value that the signal, negated for a falling event, reaches and holds in the window.
+    pub(crate) fn primitive(self, window: Window, level: f64) -> Formula {
+        let (relation, threshold) =
+            if self.falling { (Relation::Less, -level) } else { (Relation::Greater, level) };
+        let mut inner =
+            Formula::Compare(Term::Signal(self.signal), relation, Term::Number(threshold + 0.0));
+        if self.hold > 0 {
+            inner = Formula::Always(Window { start: 0, end: self.hold }, Box::new(inner));
+        }
+        Formula::Eventually(window, Box::new(inner))
+    }
+}
+
+/// Holds that span every scale: 0, 1, 2, 4, 8 and so on.
+pub(crate) fn doubling_holds(samples: usize) -> Vec<usize> {
+    std::iter::successors(Some(0), |hold| Some((2 * hold).max(1)))
+        .take_while(|&hold| hold < samples)
+        .collect()
+}
+
+/// A short level that peak `above` exceeds and peak `below` does not, near the middle of the gap.
+/// `below` is −∞ when the window lies past the end of those traces; then any `spread` will do.
+pub(crate) fn level_between(below: f64, above: f64, spread: f64) -> f64 {
+    let low = if below.is_finite() { below } else { (above - spread).next_down().max(f64::MIN) };
+    let level = shortest_decimal(0.6 * low + 0.4 * above, 0.4 * low + 0.6 * above);
+    if (low..above).contains(&level) { level } else { low }
+}

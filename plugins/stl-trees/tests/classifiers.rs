@@ -1,0 +1,124 @@
+//! Both classifiers through the ABI, on data labelled by known formulas.
+
+use rand::{RngExt, SeedableRng};
+use serde_json::{Value, json};
+use surmise_sdk::conformance::check_classifier;
+use surmise_sdk::stl::{Formula, Signature, Trace, Tree, vote};
+use surmise_sdk::testing::TestHost;
+use surmise_sdk::{Rng, TrainingSet};
+
+fn host() -> TestHost {
+    TestHost::new([surmise_stl_trees::module()])
+}
+
+fn signature() -> Signature {
+    Signature::new(vec!["x".into(), "y".into()], 1.0)
+}
+
+/// Random walks, each in the class that counts how many of the rules it satisfies.
+fn walks(rules: &[&str], count: usize, seed: u64) -> Vec<(Trace, usize)> {
+    let rules: Vec<_> =
+        rules.iter().map(|rule| Formula::parse(rule, &signature()).unwrap()).collect();
+    let mut rng = Rng::seed_from_u64(seed);
+    let mut example = |_| {
+        let walk = (0..60).scan(0.0, |value, _| {
+            *value = 0.8 * *value + rng.random_range(-1.0..1.0);
+            Some(*value)
+        });
+        let trace = Trace::new(2, walk.collect::<Vec<f64>>()).unwrap();
+        let class = rules.iter().filter(|rule| rule.holds(&trace)).count();
+        (trace, class)
+    };
+    (0..count).map(&mut example).collect()
+}
+
+fn train(config: &Value, examples: Vec<(Trace, usize)>) -> Vec<Tree> {
+    let labels = (0..=examples.iter().map(|example| example.1).max().unwrap())
+        .map(|class| class.to_string())
+        .collect();
+    host()
+        .classifier(config)
+        .unwrap()
+        .train(&TrainingSet::new(signature(), labels, examples).unwrap())
+        .unwrap()
+}
+
+fn error(trees: &[Tree], examples: &[(Trace, usize)]) -> f64 {
+    examples.iter().filter(|(trace, class)| vote(trees, trace, 3).0 != *class).count() as f64
+        / examples.len() as f64
+}
+
+const BOTH: &str = "F[3,12](x > 0.5) and G[15,25](y > -1.5)";
+
+#[test]
+fn every_variant_conforms() {
+    for config in [
+        json!({"kind": "stl-tree"}),
+        json!({"kind": "stl-tree", "primitives": "second", "impurity": "information"}),
+        json!({"kind": "stl-tree", "robustness_weighted": true, "impurity": "misclassification"}),
+        json!({"kind": "stl-forest", "trees": 25}),
+    ] {
+        check_classifier(|| host().classifier(&config)).unwrap();
+    }
+}
+
+#[test]
+fn a_tree_recovers_planted_formulas() {
+    for (rules, primitives, config) in [
+        (&[BOTH][..], 2, json!({"kind": "stl-tree"})),
+        (&[BOTH], 2, json!({"kind": "stl-tree", "robustness_weighted": true})),
+        (&["F[2,20] G[0,5] (x < -0.3)"], 1, json!({"kind": "stl-tree", "primitives": "second"})),
+        (&["F[3,12](x > 0.5)", "F[3,12](x > 1.4)"], 2, json!({"kind": "stl-tree"})),
+    ] {
+        let trees = train(&config, walks(rules, 300, 1));
+        assert_eq!(trees[0].primitives(), primitives, "{config}: {}", trees[0].formula(1).to_text(&signature()));
+        assert!(error(&trees, &walks(rules, 1000, 2)) < 0.03, "{rules:?}");
+    }
+}
+
+#[test]
+fn wrong_labels_add_no_primitives() {
+    let mut examples = walks(&[BOTH], 400, 3);
+    examples.iter_mut().step_by(12).for_each(|example| example.1 ^= 1);
+    assert_eq!(train(&json!({"kind": "stl-tree"}), examples)[0].primitives(), 2);
+}
+
+#[test]
+fn a_forest_generalises() {
+    let trees = train(&json!({"kind": "stl-forest", "trees": 60}), walks(&[BOTH], 300, 1));
+    let error = error(&trees, &walks(&[BOTH], 500, 2));
+    assert!(error < 0.06, "{error}");
+}
+
+#[test]
+fn growth_stops_where_it_is_told_to() {
+    for (option, value, primitives) in
+        [("max_depth", json!(1), 1), ("min_node_size", json!(301), 0), ("purity", json!(0.5), 0)]
+    {
+        assert_eq!(
+            train(&json!({"kind": "stl-tree", option: value}), walks(&[BOTH], 300, 1))[0]
+                .primitives(),
+            primitives
+        );
+    }
+}
+
+#[test]
+fn two_traces_are_told_apart_whatever_their_scale_or_length() {
+    let trace = |values: &[f64]| Trace::new(2, values.repeat(2)).unwrap();
+    for (first, second) in [
+        (trace(&[1e9]), trace(&[1e9 + 1e-3])),
+        (trace(&[1e-200]), trace(&[2e-200])),
+        (trace(&[-1e300]), trace(&[1e300])),
+        (trace(&[5.0]), trace(&[5.0, 5.0])),
+    ] {
+        let examples = vec![(first, 0), (second, 1)];
+        for kind in ["stl-tree", "stl-forest"] {
+            assert_eq!(
+                error(&train(&json!({"kind": kind}), examples.clone()), &examples),
+                0.0,
+                "{kind} {examples:?}"
+            );
+        }
+    }
+}
