@@ -1,0 +1,214 @@
+//! The `command` oracle: a program that is run once for each word.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use regex::bytes::Regex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use surmise_sdk::Algebra;
+use surmise_sdk::child::{Finished, Limits, Program};
+use surmise_sdk::{
+    Context, Description, DynAlgebra, Error, ErrorKind, Exchange, Oracle, Result, Session,
+};
+
+use crate::readable::{excerpt, text};
+use crate::settings::{self, MAX_MS, millis};
+
+const PLACEHOLDER: &str = "{word}";
+
+/// A program that is run once for each word, and accepts it by exiting with status 0 or by printing
+/// something that matches a pattern. A signal or a time-out is an error, not a rejection.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Options {
+    /// The program and its arguments, run in the pipeline's folder without a shell. The word takes
+    /// the place of an argument that is exactly `{word}`; without one, it arrives on standard input.
+    /// A word of characters is given as text, and any other as JSON.
+    #[schemars(length(min = 1))]
+    command: Vec<String>,
+    /// Variables to add to the program's environment.
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    /// Whether a newline follows a word on standard input.
+    #[serde(default)]
+    newline: bool,
+    /// A regular expression. If given, a word is accepted when it is found in the program's output
+    /// (less its last line end), whatever the exit status.
+    pattern: Option<String>,
+    /// The output that `pattern` is looked for in.
+    #[serde(default)]
+    stream: Stream,
+    /// The exit statuses other than 0 that are answers. Any other is then an error, so that a broken
+    /// program is not learned as one that rejects. Default: all of them.
+    reject_statuses: Option<Vec<u8>>,
+    /// How long one run may take, in milliseconds.
+    #[serde(default = "settings::default_timeout_ms")]
+    #[schemars(range(min = 1, max = MAX_MS))]
+    timeout_ms: u64,
+    /// How much one run may print.
+    #[serde(default = "settings::default_max_reply_bytes")]
+    #[schemars(range(min = 1))]
+    max_reply_bytes: usize,
+    /// Promises that a word always gets the same answer. Nothing is then asked twice to confirm it,
+    /// and no journal is kept.
+    #[serde(default)]
+    deterministic: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Stream {
+    /// Standard output.
+    #[default]
+    Stdout,
+    /// Standard error.
+    Stderr,
+}
+
+pub(crate) struct Command(Arc<Plan>);
+
+struct Plan {
+    options: Options,
+    program: Program,
+    pattern: Option<Regex>,
+    /// The position of the first `{word}` in the command.
+    word_argument: Option<usize>,
+}
+
+pub(crate) fn build(options: Options, context: &Context) -> Result<Command> {
+    let program = settings::program(&options.command, &options.env, context)?;
+    let pattern = options
+        .pattern
+        .as_deref()
+        .map(settings::pattern)
+        .transpose()
+        .map_err(|error| error.at("pattern"))?;
+    let word_argument = options.command.iter().position(|argument| argument == PLACEHOLDER);
+    if word_argument == Some(0) {
+        return Err(Error::invalid("`{word}` cannot be the program").at(0).at("command"));
+    }
+    if let Some((name, _)) = options.env.iter().find(|(_, value)| *value == PLACEHOLDER) {
+        return Err(Error::invalid("`{word}` can stand only for an argument").at(name).at("env"));
+    }
+    // Spliced into a script, a word would be run as code.
+    if word_argument.is_none()
+        && options.command.iter().any(|argument| argument.contains(PLACEHOLDER))
+    {
+        tracing::warn!(
+            "`{{word}}` is replaced only as a whole argument, so words will arrive on standard input"
+        );
+    }
+    Ok(Command(Arc::new(Plan { options, program, pattern, word_argument })))
+}
+
+impl Oracle for Command {
+    fn describe(&self) -> Description {
+        let Options { command, env, newline, pattern, stream, deterministic, .. } = &self.0.options;
+        let mut description = Description::acceptor(
+            json!({ "command": command, "env": env, "newline": newline, "pattern": pattern, "stream": stream }),
+        );
+        description.copies = None;
+        description.deterministic = *deterministic;
+        description
+    }
+
+    fn open(&self, _worker: usize) -> Result<Box<dyn Session>> {
+        Ok(Box::new(Runner { plan: Arc::clone(&self.0), word: String::new(), finished: None }))
+    }
+
+    fn check_algebra(&self, algebra: &DynAlgebra) -> Result<()> {
+        match self.0.word_argument {
+            Some(index) if algebra.words_are_strings() && algebra.letter_from_json(&"\0".into()).is_ok() => {
+                Err(Error::invalid("the alphabet has U+0000, which cannot be passed in place of `{word}`")
+                    .with_help("set `min = 1` in `[algebra]`, or drop `{word}` to send words on standard input")
+                    .at(index)
+                    .at("command"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Plan {
+    fn run(&self, word: &str) -> Result<Finished> {
+        let limits =
+            Limits { time: millis(self.options.timeout_ms), bytes: self.options.max_reply_bytes };
+        if self.word_argument.is_some() {
+            let fill =
+                |argument: &str| if argument == PLACEHOLDER { word } else { argument }.to_owned();
+            self.program.filled(fill).run(&[], limits)
+        } else if self.options.newline {
+            self.program.run(format!("{word}\n").as_bytes(), limits)
+        } else {
+            self.program.run(word.as_bytes(), limits)
+        }
+    }
+
+    fn output<'a>(&self, finished: &'a Finished) -> &'a [u8] {
+        let output = match self.options.stream {
+            Stream::Stdout => &finished.stdout,
+            Stream::Stderr => &finished.stderr,
+        };
+        output.strip_suffix(b"\r\n").or(output.strip_suffix(b"\n")).unwrap_or(output)
+    }
+
+    fn verdict(&self, finished: &Finished) -> Result<bool> {
+        let ending = || {
+            finished.explain(format!("`{}` ended with {}", self.program.name(), finished.status))
+        };
+        let Some(code) = finished.status.code() else {
+            return Err(Error::lost(ending())
+                .with_help("a signal is not a rejection: the program crashed or was killed"));
+        };
+        let rejects = |statuses: &Vec<u8>| statuses.iter().any(|&status| i32::from(status) == code);
+        if code != 0 && !self.options.reject_statuses.as_ref().is_none_or(rejects) {
+            return Err(Error::failed(ending())
+                .with_help("if that status is an answer, add it to `reject_statuses`"));
+        }
+        Ok(self
+            .pattern
+            .as_ref()
+            .map_or(code == 0, |pattern| pattern.is_match(self.output(finished))))
+    }
+}
+
+struct Runner {
+    plan: Arc<Plan>,
+    word: String,
+    finished: Option<Finished>,
+}
+
+impl Session for Runner {
+    fn accepts(&mut self, word: &Value) -> Result<bool> {
+        self.word = word.as_str().map_or_else(|| word.to_string(), str::to_owned);
+        self.finished = None;
+        let verdict = self
+            .plan
+            .run(&self.word)
+            .and_then(|finished| self.plan.verdict(self.finished.insert(finished)));
+        verdict.map_err(|error| match error.kind() {
+            ErrorKind::Stopped => error,
+            _ => error.context(format!("on the word {}", excerpt(self.word.as_bytes(), text))),
+        })
+    }
+
+    fn last_exchange(&self) -> Option<Exchange> {
+        let received = self.finished.as_ref().map(|finished| {
+            let mut received = finished.status.to_string();
+            for (stream, bytes) in [("stdout", &finished.stdout), ("stderr", &finished.stderr)] {
+                if !bytes.is_empty() {
+                    received += &format!(", {stream} {}", excerpt(bytes, text));
+                }
+            }
+            received
+        });
+        let rule = self.plan.pattern.as_ref().map(|pattern| format!("pattern `{pattern}`"));
+        Some(Exchange {
+            sent: text(self.word.as_bytes()),
+            received: received.unwrap_or_default(),
+            rule,
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! The `process` protocol, as spoken to one running adapter.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use surmise_sdk::child::{Dialogue, Limits, Program};
+use surmise_sdk::{Error, ErrorKind, Exchange, Result, Session};
+
+use crate::readable::{excerpt, text};
+
+const ONLY_REPLIES: &str =
+    "print one JSON object a line for each request, and send all else to standard error";
+
+#[derive(Serialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
+enum Request<'a> {
+    Reset,
+    Step { input: &'a str },
+    Accepts { word: &'a Value },
+}
+
+pub(super) struct Adapter {
+    dialogue: Dialogue,
+    name: String,
+    limits: Limits,
+    /// The time allowed for the first reply, until it is asked for.
+    start_timeout: Option<Duration>,
+    request: Vec<u8>,
+    reply: Vec<u8>,
+}
+
+impl Adapter {
+    pub(super) fn start(
+        program: &Program,
+        limits: Limits,
+        start_timeout: Duration,
+    ) -> Result<Self> {
+        Ok(Self {
+            dialogue: program.converse()?,
+            name: program.name().to_owned(),
+            limits,
+            start_timeout: Some(start_timeout),
+            request: Vec::new(),
+            reply: Vec::new(),
+        })
+    }
+
+    fn ask(&mut self, request: &Request<'_>) -> Result<Map<String, Value>> {
+        self.request.clear();
+        self.reply.clear();
+        serde_json::to_writer(&mut self.request, request).map_err(Error::failed)?;
+        self.request.push(b'\n');
+
+        let start_timeout = self.start_timeout.take();
+        let limits = Limits { time: start_timeout.unwrap_or(self.limits.time), ..self.limits };
+        match self.dialogue.ask(&self.request, limits) {
+            Ok(line) => self.reply.extend_from_slice(line),
+            Err(error) => return Err(self.no_reply(error, start_timeout.is_some())),
+        }
+        let Ok(mut reply) = serde_json::from_slice::<Map<String, Value>>(&self.reply) else {
+            return Err(self.bad_reply("is not a JSON object").with_help(ONLY_REPLIES));
+        };
+        match reply.remove("error") {
+            None | Some(Value::Null) => {}
+            Some(report) => {
+                let report = report.as_str().map_or_else(|| report.to_string(), str::to_owned);
+                return Err(self
+                    .failure(format!("reported an error: {}", excerpt(report.as_bytes(), text))));
+            }
+        }
+        // A surplus line would be taken for the next reply, and shift every answer after it.
+        if !self.dialogue.unread().is_empty() {
+            let problem = format!("is followed by more: {}", excerpt(self.dialogue.unread(), text));
+            return Err(self.bad_reply(&problem).with_help(ONLY_REPLIES));
+        }
+        Ok(reply)
+    }
+
+    fn no_reply(&mut self, error: Error, first: bool) -> Error {
+        self.reply.extend_from_slice(self.dialogue.unread());
+        let timeout = if first { "start_timeout_ms" } else { "timeout_ms" };
+        let help = match error.kind() {
+            ErrorKind::Failed if self.reply.len() >= self.limits.bytes => {
+                "end each reply with a newline, or raise `max_reply_bytes`".to_owned()
+            }
+            ErrorKind::Failed => {
+                format!("end each reply with a newline and flush it, or raise `{timeout}`")
+            }
+            ErrorKind::Lost => {
+                "the program must go on answering until its standard input ends".to_owned()
+            }
+            _ => return error,
+        };
+        error.context(self.on_request()).with_help(help)
+    }
+
+    fn bad_reply(&self, problem: &str) -> Error {
+        self.failure(format!("replied {}, which {problem}", excerpt(&self.reply, text)))
+    }
+
+    fn failure(&self, deed: String) -> Error {
+        Error::failed(self.dialogue.explain(format!("`{}` {deed}", self.name)))
+            .context(self.on_request())
+    }
+
+    fn on_request(&self) -> String {
+        format!("on the request {}", excerpt(self.request.trim_ascii_end(), text))
+    }
+}
+
+impl Session for Adapter {
+    fn reset(&mut self) -> Result<()> {
+        if self.ask(&Request::Reset)?.contains_key("output") {
+            return Err(self
+                .bad_reply("answers a step")
+                .with_help("reply `{}` to a reset, and once to each request"));
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, input: &str) -> Result<String> {
+        match self.ask(&Request::Step { input })?.remove("output") {
+            Some(Value::String(output)) => Ok(output),
+            _ => Err(self
+                .bad_reply("has no string `output`")
+                .with_help(r#"reply as in {"output": "OK"}"#)),
+        }
+    }
+
+    fn accepts(&mut self, word: &Value) -> Result<bool> {
+        match self.ask(&Request::Accepts { word })?.remove("accepts") {
+            Some(Value::Bool(verdict)) => Ok(verdict),
+            _ => Err(self
+                .bad_reply("has no Boolean `accepts`")
+                .with_help(r#"reply as in {"accepts": true}"#)),
+        }
+    }
+
+    fn last_exchange(&self) -> Option<Exchange> {
+        Some(Exchange {
+            sent: text(self.request.trim_ascii_end()),
+            received: text(&self.reply),
+            rule: None,
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! Shows a system's bytes to people.
+
+use std::fmt::Write;
+
+/// How many bytes of a reply an error message quotes.
+const EXCERPT_BYTES: usize = 400;
+
+/// The bytes as one line of text, with escapes for control characters and for what is not UTF-8.
+pub(crate) fn text(bytes: &[u8]) -> String {
+    let mut shown = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for letter in chunk.valid().chars() {
+            match letter {
+                _ if !letter.is_control() => shown.push(letter),
+                _ if letter.is_ascii() => {
+                    shown.extend((letter as u8).escape_ascii().map(char::from))
+                }
+                _ => shown.extend(letter.escape_unicode()),
+            }
+        }
+        let _ = write!(shown, "{}", chunk.invalid().escape_ascii());
+    }
+    shown
+}
+
+/// The start of the bytes as `show` writes them, between backticks.
+pub(crate) fn excerpt(bytes: &[u8], show: impl Fn(&[u8]) -> String) -> String {
+    match bytes.split_at_checked(EXCERPT_BYTES) {
+        Some((start, [_, ..])) => format!("`{}…` ({} bytes)", show(start), bytes.len()),
+        _ => format!("`{}`", show(bytes)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_only_what_a_terminal_cannot_show() {
+        assert_eq!(text("é \"a\"\r\n\u{1b}\u{9b}".as_bytes()), r#"é "a"\r\n\x1b\u{9b}"#);
+        assert_eq!(text(b"\xff\0"), r"\xff\x00");
+    }
+
+    #[test]
+    fn cuts_long_excerpts() {
+        assert_eq!(excerpt(b"ok", text), "`ok`");
+        assert_eq!(
+            excerpt(&[b'a'; 1000], text),
+            format!("`{}…` (1000 bytes)", "a".repeat(EXCERPT_BYTES))
+        );
+    }
+}
