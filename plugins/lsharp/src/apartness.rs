@@ -1,6 +1,6 @@
 //! Apartness: two nodes are apart if some word, a witness, was seen to give different outputs from them.
 
-use surmise_sdk::{Letter, Word};
+use surmise_sdk::{Letter, Output, Word};
 
 use crate::observation_tree::{Edge, NodeId, ObservationTree};
 
@@ -25,6 +25,18 @@ impl ObservationTree {
                 None => return false,
             }
         }
+    }
+
+    /// Whether another output than one of the trace's was observed from `node`.
+    #[inline]
+    pub(crate) fn contradicts(&self, mut node: NodeId, trace: &[(Letter, Output)]) -> bool {
+        for &(input, output) in trace {
+            match self.child(node, input) {
+                Some(edge) if edge.output == output => node = edge.to,
+                other => return other.is_some(),
+            }
+        }
+        false
     }
 
     /// A shortest witness, if the nodes are apart.

@@ -7,6 +7,7 @@ use surmise_sdk::automata::mealy::Transition;
 use surmise_sdk::{Error, Letter, Mealy, Output, Result, StateId, Word};
 
 use crate::observation_tree::NodeId;
+use crate::sieve::ClassId;
 
 /// Names a transition of the hypothesis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,19 +26,11 @@ pub(crate) enum Status {
     Promoted,
 }
 
-/// How many of the states, and of its output's usual targets, a slot has been told apart from.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Compared {
-    pub states: u32,
-    pub usual: u32,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Progress {
     pub status: Status,
-    /// The slot's node, once it has a target.
-    pub node: NodeId,
-    pub compared: Compared,
+    /// Its class in the sieve of its output.
+    pub class: ClassId,
 }
 
 pub(crate) struct Basis {
@@ -62,9 +55,8 @@ impl Basis {
         self.access.push(access);
         let slots = self.len() * self.inputs;
         self.table.resize(slots, Transition { to: state, output: Output::UNKNOWN });
-        let compared = Compared::default();
-        self.progress
-            .resize(slots, Progress { status: Status::Open, node: NodeId::ROOT, compared });
+        let class = ClassId::default();
+        self.progress.resize(slots, Progress { status: Status::Open, class });
         state
     }
 
@@ -116,6 +108,26 @@ impl Basis {
     pub(crate) fn set(&mut self, slot: Slot, transition: Transition, progress: Progress) {
         let index = self.index(slot);
         (self.table[index], self.progress[index]) = (transition, progress);
+    }
+
+    /// Whether the hypothesis gets one of the trace's outputs wrong, starting from `state`.
+    pub(crate) fn contradicts(&self, mut state: StateId, trace: &[(Letter, Output)]) -> bool {
+        trace.iter().any(|&(input, output)| {
+            let step = self.step(state, input);
+            state = step.to;
+            step.output != output
+        })
+    }
+
+    /// The last state that `word` reaches within the basis, and the rest of the word.
+    pub(crate) fn exit<'a>(&self, mut word: &'a [Letter]) -> (StateId, &'a [Letter]) {
+        let mut from = StateId(0);
+        while let [input, rest @ ..] = word
+            && self.progress(Slot { from, input: *input }).status == Status::Promoted
+        {
+            (from, word) = (self.step(from, *input).to, rest);
+        }
+        (from, word)
     }
 
     /// The hypothesis, once no slot is open.

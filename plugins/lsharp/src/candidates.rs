@@ -2,84 +2,72 @@
 
 use surmise_sdk::{Output, StateId};
 
-use crate::basis::{Compared, Slot};
+use crate::basis::Slot;
 use crate::learner::LSharp;
-use crate::observation_tree::{Edge, NodeId};
+use crate::observation_tree::Edge;
+use crate::sieve::ClassId;
+use crate::suffix::SAMPLE;
 
 /// How far back to look for states that vote, and how many of them may.
 const RECENT_STATES: usize = 128;
 const VOTERS: usize = 12;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Candidate {
-    pub state: StateId,
-    /// Its likelihood, relative to the other candidates'.
-    pub weight: f32,
-}
-
 impl LSharp {
-    /// The candidates for a slot, in order of state, and what they were drawn from. It is isolated
-    /// from the whole basis if there are none.
-    pub(crate) fn candidates(&self, slot: Slot, edge: Edge) -> (Vec<Candidate>, Compared) {
-        let before = self.basis.progress(slot).compared;
-        let record = self.trust.record(edge.output);
-        let mut compared =
-            Compared { usual: record.map_or(0, |record| record.usual_count()), ..before };
-        let former = self.basis.target(slot);
-        let mut found = self.not_apart(edge.to, former.into_iter());
-        if let Some(record) = record.filter(|record| record.is_trusted() && !self.is_strict()) {
-            let skip = if found.is_empty() { 0 } else { before.usual };
-            let usual = record.usual(skip).map(|target| target.seen_from(slot.from));
-            found.extend(self.not_apart(edge.to, usual));
-            if !found.is_empty() {
-                return (self.weigh(slot, edge.output, found), compared);
-            }
-        }
-        let unseen = (before.states as usize..self.basis.len()).map(StateId::new);
-        found.extend(self.not_apart(edge.to, unseen));
-        compared.states = self.basis.len() as u32;
-        (self.weigh(slot, edge.output, found), compared)
-    }
-
-    pub(crate) fn not_apart(
-        &self,
-        node: NodeId,
-        states: impl Iterator<Item = StateId>,
+    /// A slot's candidates, in order. It is apart from the whole basis if there are none. Where
+    /// nothing yet rules out any of a great many, these are a sample: enough to plan a suffix with.
+    pub(crate) fn candidates(
+        &mut self,
+        slot: Slot,
+        edge: Edge,
+        class: &mut ClassId,
     ) -> Vec<StateId> {
-        if self.tree.is_leaf(node) {
-            return states.collect();
-        }
-        states.filter(|&state| !self.tree.apart(node, self.basis.node(state))).collect()
+        let strict = self.is_strict();
+        let Self { tree, basis, records, .. } = self;
+        let record = records.entry(edge.output).or_default();
+        let guess = !strict && record.is_trusted();
+        let count = if guess { record.target_count() } else { basis.len() };
+        let former = basis.target(slot).filter(|&former| !tree.apart(edge.to, basis.node(former)));
+        let mut found = if tree.is_leaf(edge.to) && count > 2 * SAMPLE {
+            let spread = basis.states().step_by(basis.len() / SAMPLE);
+            let votes = self.votes(slot, edge.output).into_iter().map(|(state, _)| state);
+            spread.chain(votes).chain([slot.from]).collect()
+        } else {
+            let mut found = record.candidates(slot.from, edge.to, class, guess, tree, basis);
+            if guess && found.is_empty() && former.is_none() {
+                found.extend(
+                    basis.states().filter(|&state| !tree.apart(edge.to, basis.node(state))),
+                );
+            }
+            found
+        };
+        found.extend(former);
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
-    fn weigh(&self, slot: Slot, output: Output, mut states: Vec<StateId>) -> Vec<Candidate> {
-        states.sort_unstable();
-        states.dedup();
-        let weight = tune!("W_ALL", 0.05) / states.len() as f32;
-        let mut candidates: Vec<_> =
-            states.iter().map(|&state| Candidate { state, weight }).collect();
-        if states.len() <= 2 {
-            return candidates;
-        }
+    /// How likely each candidate is, relative to the others.
+    pub(crate) fn weights(&self, slot: Slot, output: Output, candidates: &[StateId]) -> Vec<f32> {
+        let mut weights = vec![tune!("W_ALL", 0.05) / candidates.len() as f32; candidates.len()];
         let mut favour = |state, weight| {
-            let found = states.binary_search(&state);
-            found.map(|at| candidates[at].weight += weight).is_ok()
+            candidates.binary_search(&state).map(|at| weights[at] += weight).is_ok()
         };
-        if self.basis.target(slot).is_some_and(|former| favour(former, tune!("W_FORMER", 5))) {
-            return candidates;
+        let former = self.basis.target(slot);
+        if former.is_some_and(|former| favour(former, tune!("W_FORMER", 5)))
+            || candidates.len() <= 2
+        {
+            return weights;
         }
         favour(slot.from, tune!("W_SELF", 0.1));
-        for (target, share) in
-            self.trust.record(output).into_iter().flat_map(|record| record.shares())
-        {
-            favour(target.seen_from(slot.from), tune!("W_OUT", 0.3) * share);
-        }
         let votes = self.votes(slot, output);
         let total: f32 = votes.iter().map(|(_, weight)| weight).sum();
         for (state, weight) in votes {
             favour(state, weight / total);
         }
-        candidates
+        for (weight, &state) in weights.iter_mut().zip(candidates) {
+            *weight += tune!("W_OUT", 0.3) * self.records[&output].share(slot.from, state);
+        }
+        weights
     }
 
     /// Recent states that give the same output on this input vote for where it took them, each with

@@ -1,6 +1,6 @@
 //! The consistency check, and counterexample processing by binary search.
 
-use surmise_sdk::{Error, Letter, Query, Result, StateId, Teacher, Word};
+use surmise_sdk::{Error, Query, Result, StateId, Teacher, Word};
 
 use crate::basis::{Slot, Status};
 use crate::learner::LSharp;
@@ -19,16 +19,6 @@ impl LSharp {
             states.push(agreed.map(|step| step.to));
         }
         found
-    }
-
-    /// Whether the hypothesis gets an output of an observed word wrong.
-    pub(crate) fn contradicts(&self, word: &[Letter]) -> bool {
-        let mut state = StateId(0);
-        self.tree.walk(NodeId::ROOT, word).any(|edge| {
-            let step = self.basis.step(state, edge.input);
-            state = step.to;
-            step.output != edge.output
-        })
     }
 
     /// Given an observed word that the hypothesis gets wrong, asks until some frontier node is apart
@@ -51,7 +41,10 @@ impl LSharp {
                 if progress.status == Status::Promoted {
                     continue;
                 }
-                if self.tree.apart(progress.node, self.basis.node(target)) {
+                if self
+                    .edge(slot)
+                    .is_some_and(|own| self.tree.apart(own.to, self.basis.node(target)))
+                {
                     return Ok(slot);
                 }
                 frontier.get_or_insert(at + 1);

@@ -4,39 +4,30 @@
 //! a lane that works on one slot at a time, and the lanes advance in step.
 
 use rand::RngExt;
-use surmise_sdk::{Letter, Output, Query, Result, Teacher, Word};
+use surmise_sdk::{Letter, Output, Query, Result, StateId, Teacher, Word};
 
 use crate::Sequences;
-use crate::basis::{Compared, Slot, Status};
-use crate::candidates::Candidate;
+use crate::basis::{Slot, Status};
 use crate::learner::LSharp;
-use crate::observation_tree::{Edge, NodeId};
-use crate::suffix::{self, Cursor, Suffix};
+use crate::observation_tree::{Edge, NodeId, Trace};
+use crate::sieve::ClassId;
+use crate::suffix::{self, Cursor};
 
 /// One run of the system, on behalf of one slot.
 struct Run {
     slot: Slot,
+    class: ClassId,
     word: Word,
     /// The node that the word's first `answered` letters lead to.
     node: NodeId,
     answered: usize,
     expected: Vec<Output>,
-    /// Absent until the slot's own output is known.
-    search: Option<Search>,
-}
-
-struct Search {
-    edge: Edge,
-    candidates: Vec<Candidate>,
-    compared: Compared,
-    /// The candidates that have been seen to do all that this run has done.
-    cursors: Vec<Cursor>,
 }
 
 impl Run {
-    fn extend(&mut self, suffix: Suffix) {
+    fn then(mut self, suffix: Trace) -> Self {
         self.word.extend(suffix.iter().map(|step| step.0));
-        self.expected = suffix.into_iter().map(|step| step.1).collect();
+        Self { expected: suffix.into_iter().map(|step| step.1).collect(), ..self }
     }
 }
 
@@ -69,7 +60,10 @@ impl LSharp {
     fn next_slot(&mut self, idle: bool) -> Result<Option<Slot>> {
         if idle && self.unexplored.is_empty() && self.doubtful.is_empty() {
             self.context.check_cancelled()?;
-            self.doubtful = self.trust.review(self.basis.len(), self.is_strict()).into();
+            let strict = self.is_strict();
+            for record in self.records.values_mut() {
+                self.doubtful.extend(record.review(strict, &self.tree, &self.basis));
+            }
         }
         if self.doubtful.len() % 4096 == 4095 {
             self.context.check_cancelled()?;
@@ -80,69 +74,17 @@ impl LSharp {
     /// Starts a run for a slot, unless the tree already settles it.
     fn begin(&mut self, slot: Slot, teacher: &mut dyn Teacher) -> Result<Option<Run>> {
         let progress = self.basis.progress(slot);
-        let node = self.basis.node(slot.from);
-        let edge = match progress.status {
-            Status::Promoted => return Ok(None),
-            Status::Open => self.tree.child(node, slot.input),
-            Status::Identified => {
-                let output = self.basis.step(slot.from, slot.input).output;
-                Some(Edge { input: slot.input, output, to: progress.node })
-            }
-        };
-        let Some(edge) = edge else {
-            let word = self.basis.word(slot);
+        if progress.status == Status::Promoted {
+            return Ok(None);
+        }
+        let mut class = progress.class;
+        let Some(edge) = self.edge(slot) else {
+            let (node, word) = (self.basis.node(slot.from), self.basis.word(slot));
             let answered = word.len() - 1;
-            return Ok(Some(Run {
-                slot,
-                word,
-                node,
-                answered,
-                expected: Vec::new(),
-                search: None,
-            }));
+            return Ok(Some(Run { slot, class, word, node, answered, expected: Vec::new() }));
         };
-        let (candidates, compared) = self.candidates(slot, edge);
-        match candidates[..] {
-            [] => self.promote(slot, edge, teacher).map(|_| None),
-            [only] => {
-                self.assign(slot, edge, only.state, Status::Identified, compared);
-                Ok(None)
-            }
-            _ => Ok(Some(self.separate(slot, edge, candidates, compared))),
-        }
-    }
-
-    /// A run from a frontier node that rules out at least one of its candidates, if it has several.
-    fn separate(
-        &mut self,
-        slot: Slot,
-        edge: Edge,
-        candidates: Vec<Candidate>,
-        compared: Compared,
-    ) -> Run {
-        let cursor = |c: &Candidate| Cursor { node: self.basis.node(c.state), weight: c.weight };
-        let cursors: Vec<_> = candidates.iter().map(cursor).collect();
-        let mut suffix = self.plan(&cursors);
-        if suffix.is_empty() {
-            suffix = suffix::separating(&self.tree, &cursors);
-        }
-        let word = self.basis.word(slot);
-        let search = Some(Search { edge, candidates, compared, cursors });
-        let mut run =
-            Run { slot, answered: word.len(), word, node: edge.to, expected: Vec::new(), search };
-        run.extend(suffix);
-        if run.expected.is_empty() {
-            // One more letter is cheap while the system is here, and exposes many wrong guesses.
-            run.word.push(Letter(self.rng.random_range(0..self.basis.input_count() as u32)));
-        }
-        run
-    }
-
-    fn plan(&self, cursors: &[Cursor]) -> Suffix {
-        match self.options.sequences {
-            Sequences::Adaptive => suffix::adaptive(&self.tree, cursors, self.basis.input_count()),
-            Sequences::Separating => Suffix::new(),
-        }
+        let candidates = self.candidates(slot, edge, &mut class);
+        self.settle_or_restart(slot, edge, class, &candidates, teacher)
     }
 
     /// Takes in a run's answer, and returns what its lane should ask next for the same slot.
@@ -155,42 +97,82 @@ impl LSharp {
         let fresh = outputs.get(run.answered..).unwrap_or_default();
         run.node = self.tree.record(run.node, &run.word[run.answered..], fresh)?;
         run.word.truncate(outputs.len());
-        let Some(search) = &mut run.search else {
-            let edge = Edge { input: run.slot.input, output: fresh[0], to: run.node };
-            let (candidates, compared) = self.candidates(run.slot, edge);
-            return Ok(Some(self.separate(run.slot, edge, candidates, compared)));
-        };
-        for (&input, &output) in run.word[run.answered..].iter().zip(fresh) {
-            search.cursors.retain_mut(|cursor| {
-                let edge = self.tree.child(cursor.node, input).filter(|edge| edge.output == output);
-                edge.map(|edge| cursor.node = edge.to).is_some()
-            });
-        }
         run.answered = run.word.len();
-        let suffix = self.plan(&search.cursors);
-        if suffix.is_empty() {
-            return run.search.map_or(Ok(None), |search| self.conclude(run.slot, search, teacher));
+
+        let slot = run.slot;
+        let Some(edge) = self.edge(slot) else { return Ok(None) };
+        let candidates = self.candidates(slot, edge, &mut run.class);
+        let sent = &run.word[self.basis.access(slot.from).len() + 1..];
+        let cursors = self.cursors(slot, edge, &candidates, sent);
+        let suffix = self.plan(&cursors, sent.is_empty());
+        if !suffix.is_empty() {
+            return Ok(Some(run.then(suffix)));
         }
-        run.extend(suffix);
-        Ok(Some(run))
+        if sent.is_empty() {
+            // One more letter is cheap while the system is here, and exposes many wrong guesses.
+            let mut run = run.then(suffix);
+            run.word.push(Letter(self.rng.random_range(0..self.basis.input_count() as u32)));
+            return Ok(Some(run));
+        }
+        self.settle_or_restart(slot, edge, run.class, &candidates, teacher)
     }
 
-    fn conclude(
+    fn settle_or_restart(
         &mut self,
         slot: Slot,
-        search: Search,
+        edge: Edge,
+        class: ClassId,
+        candidates: &[StateId],
         teacher: &mut dyn Teacher,
     ) -> Result<Option<Run>> {
-        let Search { edge, mut candidates, compared, .. } = search;
-        candidates.retain(|candidate| !self.tree.apart(edge.to, self.basis.node(candidate.state)));
-        match candidates[..] {
-            // Guessing left states out, and other lanes may have added some.
-            [] => self.begin(slot, teacher),
-            [only] => {
-                self.assign(slot, edge, only.state, Status::Identified, compared);
-                Ok(None)
+        match *candidates {
+            [] => self.promote(slot, edge, teacher)?,
+            [only] => self.assign(slot, edge, only, Status::Identified, class),
+            _ => {
+                let cursors = self.cursors(slot, edge, candidates, &[]);
+                let word = self.basis.word(slot);
+                let run = Run {
+                    slot,
+                    class,
+                    answered: word.len(),
+                    word,
+                    node: edge.to,
+                    expected: Vec::new(),
+                };
+                return Ok(Some(run.then(self.plan(&cursors, true))));
             }
-            _ => Ok(Some(self.separate(slot, edge, candidates, compared))),
         }
+        Ok(None)
+    }
+
+    /// The candidates that have been seen to take the inputs `sent`, and where those led them.
+    fn cursors(
+        &self,
+        slot: Slot,
+        edge: Edge,
+        candidates: &[StateId],
+        sent: &[Letter],
+    ) -> Vec<Cursor> {
+        if candidates.len() < 2 {
+            return Vec::new();
+        }
+        let cursor = |(&state, weight)| {
+            let step = |node, &input| Some(self.tree.child(node, input)?.to);
+            Some(Cursor { node: sent.iter().try_fold(self.basis.node(state), step)?, weight })
+        };
+        candidates
+            .iter()
+            .zip(self.weights(slot, edge.output, candidates))
+            .filter_map(cursor)
+            .collect()
+    }
+
+    /// A suffix that rules out a candidate. At the start of a run there is one for any two of them.
+    fn plan(&mut self, cursors: &[Cursor], at_start: bool) -> Trace {
+        let suffix = match self.options.sequences {
+            Sequences::Adaptive => self.planner.adaptive(&self.tree, cursors),
+            Sequences::Separating => Trace::new(),
+        };
+        if suffix.is_empty() && at_start { suffix::separating(&self.tree, cursors) } else { suffix }
     }
 }

@@ -2,16 +2,20 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use surmise_sdk::automata::mealy::Transition;
 use surmise_sdk::{
-    Context, Error, Hypothesis, Learner, Letter, Query, Result, Rng, StateId, Task, Teacher, Word,
+    Context, Error, Hypothesis, Learner, Letter, Output, Query, Result, Rng, StateId, Task,
+    Teacher, Word,
 };
 
-use crate::basis::{Basis, Compared, Progress, Slot, Status};
-use crate::observation_tree::{Edge, NodeId, ObservationTree};
+use crate::basis::{Basis, Progress, Slot, Status};
+use crate::observation_tree::{Edge, NodeId, ObservationTree, Trace};
 use crate::prior::Prior;
-use crate::trust::Trust;
+use crate::sieve::ClassId;
+use crate::suffix::Planner;
+use crate::trust::Record;
 use crate::{Identification, Options};
 
 /// A tree larger than this is checked against the hypothesis only after it has grown by a fifth.
@@ -23,14 +27,16 @@ pub(crate) struct LSharp {
     pub rng: Rng,
     pub tree: ObservationTree,
     pub basis: Basis,
-    pub trust: Trust,
+    pub records: IndexMap<Output, Record, FxBuildHasher>,
+    pub planner: Planner,
     pub priors: Vec<Prior>,
     /// The slots of new states.
     pub unexplored: VecDeque<Slot>,
     /// Slots that may have lost their target or gained another candidate.
     pub doubtful: VecDeque<Slot>,
     known_states: Option<usize>,
-    counterexamples: Vec<Word>,
+    /// Each as the last state of the basis that it passes, and its trace from there.
+    counterexamples: Vec<(StateId, Trace)>,
     confirmed: FxHashSet<NodeId>,
     /// The size of the tree at the last consistency check that found nothing.
     consistent_nodes: usize,
@@ -48,7 +54,8 @@ impl LSharp {
             tree: ObservationTree::new(inputs),
             unexplored: basis.slots(StateId(0)).collect(),
             basis,
-            trust: Trust::default(),
+            records: IndexMap::default(),
+            planner: Planner::new(inputs),
             priors: task.priors.iter().map(Prior::new).collect(),
             doubtful: VecDeque::new(),
             known_states: task.known_states,
@@ -73,17 +80,29 @@ impl LSharp {
             || self.counterexamples.len() + 1 >= self.basis.len()
     }
 
+    /// The slot's transition in the tree, if it has been observed.
+    pub(crate) fn edge(&self, slot: Slot) -> Option<Edge> {
+        self.tree.child(self.basis.node(slot.from), slot.input)
+    }
+
     pub(crate) fn assign(
         &mut self,
         slot: Slot,
         edge: Edge,
         to: StateId,
         status: Status,
-        compared: Compared,
+        class: ClassId,
     ) {
-        self.trust.note(slot, edge.output, self.basis.target(slot), to);
+        let record = self.records.entry(edge.output).or_default();
+        let former = self.basis.target(slot);
+        if former != Some(to) {
+            record.note(slot, former, to);
+        }
+        if former.is_none() || self.basis.progress(slot).class != class {
+            record.sieve.enrol(class, slot);
+        }
         let transition = Transition { to, output: edge.output };
-        self.basis.set(slot, transition, Progress { status, node: edge.to, compared });
+        self.basis.set(slot, transition, Progress { status, class });
     }
 
     /// Makes a state of a frontier node that is apart from the whole basis.
@@ -100,7 +119,7 @@ impl LSharp {
         }
         self.confirm(evidence, teacher)?;
         let state = self.basis.add(edge.to, self.basis.word(slot));
-        self.assign(slot, edge, state, Status::Promoted, Compared::default());
+        self.assign(slot, edge, state, Status::Promoted, ClassId::default());
         self.unexplored.extend(self.basis.slots(state));
         self.context.progress(self.basis.len() as u64, None);
         self.context.check_cancelled()
@@ -124,7 +143,8 @@ impl LSharp {
     /// Corrects the hypothesis until it agrees with an observed word, and says whether it had to.
     fn reconcile(&mut self, word: &[Letter], teacher: &mut dyn Teacher) -> Result<bool> {
         let mut corrected = false;
-        while self.contradicts(word) {
+        let trace = self.tree.trace(NodeId::ROOT, word);
+        while self.basis.contradicts(StateId(0), &trace) {
             let slot = self.find_wrong_target(word.to_vec(), teacher)?;
             self.doubtful.push_back(slot);
             self.identify_frontier(teacher)?;
@@ -138,8 +158,19 @@ impl LSharp {
         let size = self.tree.len();
         if size > ALWAYS_CHECKED_NODES && size < self.consistent_nodes / 5 * 6 && !self.is_strict()
         {
-            let wrong = self.counterexamples.iter().rev().find(|word| self.contradicts(word));
-            return wrong.cloned().map_or(Ok(false), |word| self.reconcile(&word, teacher));
+            let wrong = self
+                .counterexamples
+                .iter()
+                .find(|(state, trace)| self.basis.contradicts(*state, trace));
+            let wrong = wrong.map(|(state, trace)| {
+                self.basis
+                    .access(*state)
+                    .iter()
+                    .copied()
+                    .chain(trace.iter().map(|step| step.0))
+                    .collect::<Word>()
+            });
+            return wrong.map_or(Ok(false), |word| self.reconcile(&word, teacher));
         }
         let inconsistencies = self.inconsistencies();
         if inconsistencies.is_empty() {
@@ -173,7 +204,8 @@ impl Learner for LSharp {
 
     fn refine(&mut self, counterexample: &[Letter], teacher: &mut dyn Teacher) -> Result<()> {
         self.tree.ask(Query::new(counterexample), teacher)?;
-        self.counterexamples.push(counterexample.to_vec());
+        let (state, rest) = self.basis.exit(counterexample);
+        self.counterexamples.push((state, self.tree.trace(self.basis.node(state), rest)));
         if self.reconcile(counterexample, teacher)? {
             return Ok(());
         }

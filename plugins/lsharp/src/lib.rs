@@ -18,6 +18,7 @@ mod identification;
 mod learner;
 mod observation_tree;
 mod prior;
+mod sieve;
 mod suffix;
 mod trust;
 

@@ -24,6 +24,9 @@ impl NodeId {
     }
 }
 
+/// Inputs, each with its output.
+pub(crate) type Trace = Vec<(Letter, Output)>;
+
 /// An observed transition.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
@@ -69,19 +72,13 @@ impl ObservationTree {
     }
 
     #[inline]
-    pub(crate) fn children(&self, node: NodeId) -> impl Iterator<Item = Edge> {
+    pub(crate) fn children(&self, node: NodeId) -> Children<'_> {
         let children = self.nodes[node.index()].children;
-        let (first, row) = match children & DENSE {
-            0 => (NodeId(children), &[][..]),
-            _ => (
-                NodeId::ROOT,
-                &self.rows[(children ^ DENSE) as usize * self.inputs..][..self.inputs],
-            ),
-        };
-        let indexed = row.iter().enumerate().filter_map(|(input, &(to, output))| {
-            Some(Edge { input: Letter::new(input), output, to: to.unless_root()? })
-        });
-        self.siblings(first).chain(indexed)
+        if children & DENSE == 0 {
+            return self.siblings(NodeId(children));
+        }
+        let row = &self.rows[(children ^ DENSE) as usize * self.inputs..][..self.inputs];
+        Children { tree: self, sibling: NodeId::ROOT, row, input: 0 }
     }
 
     pub(crate) fn is_leaf(&self, node: NodeId) -> bool {
@@ -102,6 +99,19 @@ impl ObservationTree {
     pub(crate) fn walk(&self, node: NodeId, word: &[Letter]) -> impl Iterator<Item = Edge> {
         word.iter()
             .scan(node, |node, &input| self.child(*node, input).inspect(|edge| *node = edge.to))
+    }
+
+    /// The outputs of `word` from `node`, for as far as it has been observed.
+    pub(crate) fn trace(&self, node: NodeId, word: &[Letter]) -> Trace {
+        self.walk(node, word).map(|edge| (edge.input, edge.output)).collect()
+    }
+
+    /// The trace of `word` from `node`, and of a few inputs that were observed after it.
+    pub(crate) fn run_through(&self, node: NodeId, word: &[Letter]) -> Trace {
+        let first_child = |node| self.children(node).next();
+        let onward =
+            std::iter::successors(first_child(self.end(node, word)), |edge| first_child(edge.to));
+        self.walk(node, word).chain(onward.take(8)).map(|edge| (edge.input, edge.output)).collect()
     }
 
     /// The last node that `word` reaches from `node`.
@@ -171,19 +181,41 @@ impl ObservationTree {
     }
 
     #[inline]
-    fn siblings(&self, first: NodeId) -> impl Iterator<Item = Edge> {
-        let mut next = first;
-        std::iter::from_fn(move || {
-            let node = next.unless_root()?;
-            next = self.nodes[node.index()].sibling;
-            Some(self.edge_to(node))
-        })
+    fn siblings(&self, first: NodeId) -> Children<'_> {
+        Children { tree: self, sibling: first, row: &[], input: 0 }
     }
 
     #[inline]
     fn edge_to(&self, to: NodeId) -> Edge {
         let node = &self.nodes[to.index()];
         Edge { input: node.input, output: node.output, to }
+    }
+}
+
+/// The edges that leave a node, from its sibling list or its row.
+pub(crate) struct Children<'a> {
+    tree: &'a ObservationTree,
+    sibling: NodeId,
+    row: &'a [(NodeId, Output)],
+    input: usize,
+}
+
+impl Iterator for Children<'_> {
+    type Item = Edge;
+
+    #[inline]
+    fn next(&mut self) -> Option<Edge> {
+        if let Some(node) = self.sibling.unless_root() {
+            self.sibling = self.tree.nodes[node.index()].sibling;
+            return Some(self.tree.edge_to(node));
+        }
+        loop {
+            let &(to, output) = self.row.get(self.input)?;
+            self.input += 1;
+            if to != NodeId::ROOT {
+                return Some(Edge { input: Letter::new(self.input - 1), output, to });
+            }
+        }
     }
 }
 

@@ -148,7 +148,7 @@ impl LSharp {
                 return Ok(false);
             }
         }
-        let Some(edge) = self.tree.child(self.basis.node(slot.from), slot.input) else {
+        let Some(edge) = self.edge(slot) else {
             return Ok(false);
         };
         self.promote(slot, edge, teacher).map(|()| true)

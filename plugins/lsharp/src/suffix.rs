@@ -4,10 +4,14 @@
 //! score of each group of candidates that its outputs leave. Only the likeliest path of the best
 //! plan is returned: after an unexpected output, the caller plans again.
 
+use rustc_hash::FxHashMap;
 use surmise_sdk::{Letter, Output};
 
-use crate::observation_tree::{NodeId, ObservationTree};
+use crate::observation_tree::{NodeId, ObservationTree, Trace};
 
+/// How many candidates a plan is made for, and how many of those are the likeliest.
+pub(crate) const SAMPLE: usize = 32;
+const HEAVIEST: usize = 8;
 const MAX_DEPTH: usize = 16;
 
 /// Where a candidate would be after the inputs sent so far.
@@ -17,26 +21,49 @@ pub(crate) struct Cursor {
     pub weight: f32,
 }
 
-/// Inputs to send, each with the output expected.
-pub(crate) type Suffix = Vec<(Letter, Output)>;
+/// Plans suffixes, and remembers them until the tree has grown enough to offer better ones.
+pub(crate) struct Planner {
+    inputs: usize,
+    /// By the cursors' nodes, followed by that of the likeliest.
+    plans: FxHashMap<Vec<NodeId>, Trace>,
+    expiry: usize,
+}
 
-/// A suffix that rules out some of the candidates; empty if the search finds none.
-pub(crate) fn adaptive(tree: &ObservationTree, cursors: &[Cursor], inputs: usize) -> Suffix {
-    if cursors.len() <= 2 {
-        return separating(tree, cursors);
+impl Planner {
+    pub(crate) fn new(inputs: usize) -> Self {
+        Self { inputs, plans: FxHashMap::default(), expiry: 0 }
     }
-    let work = tune!("WORK", 4000) as usize;
-    let mut suffix = Search { tree, inputs, work }.best(&sample(cursors), 0.0, 0).reversed_path;
-    suffix.reverse();
-    suffix
+
+    /// Inputs that rule out some of the candidates, with the outputs expected; empty if it finds none.
+    pub(crate) fn adaptive(&mut self, tree: &ObservationTree, cursors: &[Cursor]) -> Trace {
+        if cursors.len() < 2 {
+            return Trace::new();
+        }
+        if tree.len() > self.expiry {
+            self.plans.clear();
+            self.expiry = tree.len() + tree.len() / tune!("EXPIRY", 64) as usize;
+        }
+        let cursors = sample(cursors);
+        let key =
+            cursors.iter().chain([&cursors[heaviest(&cursors, 1)[0]]]).map(|cursor| cursor.node);
+        let search = || {
+            if cursors.len() == 2 {
+                return separating(tree, &cursors);
+            }
+            let mut search =
+                Search { tree, inputs: self.inputs, work: tune!("WORK", 4000) as usize };
+            search.best(&cursors, 0.0, 0).reversed_path.into_iter().rev().collect()
+        };
+        self.plans.entry(key.collect()).or_insert_with(search).clone()
+    }
 }
 
 /// A shortest suffix that separates the two likeliest candidates; empty if there is none.
-pub(crate) fn separating(tree: &ObservationTree, cursors: &[Cursor]) -> Suffix {
-    let [first, second] = heaviest(cursors, 2)[..] else { return Suffix::new() };
+pub(crate) fn separating(tree: &ObservationTree, cursors: &[Cursor]) -> Trace {
+    let [first, second] = heaviest(cursors, 2)[..] else { return Trace::new() };
     let (first, second) = (cursors[first].node, cursors[second].node);
     let witness = tree.witness(first, second).unwrap_or_default();
-    tree.walk(first, &witness).map(|edge| (edge.input, edge.output)).collect()
+    tree.trace(first, &witness)
 }
 
 fn heaviest(cursors: &[Cursor], count: usize) -> Vec<usize> {
@@ -55,13 +82,11 @@ fn heaviest(cursors: &[Cursor], count: usize) -> Vec<usize> {
 
 /// The heaviest cursors, and an even spread of the others.
 fn sample(cursors: &[Cursor]) -> Vec<Cursor> {
-    let size = tune!("SAMPLE", 48) as usize;
-    const HEAVIEST: usize = 8;
-    if cursors.len() <= size {
+    if cursors.len() <= SAMPLE {
         return cursors.to_vec();
     }
     let mut chosen = heaviest(cursors, HEAVIEST);
-    let spread = size - HEAVIEST;
+    let spread = SAMPLE - HEAVIEST;
     chosen.extend((0..spread).map(|step| step * cursors.len() / spread));
     chosen.sort_unstable();
     chosen.dedup();
@@ -71,7 +96,7 @@ fn sample(cursors: &[Cursor]) -> Vec<Cursor> {
 #[derive(Default)]
 struct Plan {
     score: f32,
-    reversed_path: Suffix,
+    reversed_path: Trace,
 }
 
 /// What one input does to one cursor.

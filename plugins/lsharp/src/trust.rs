@@ -1,32 +1,27 @@
 //! Where each output has led so far. Outputs such as errors and hang-ups nearly always lead to the same
 //! few states, and once that is clear the other states need not be ruled out.
 //!
-//! Invariant: `counts` tallies the current target of each of `slots`, and `usual` only ever grows, so
-//! a slot can remember how much of it it has been compared with.
+//! Invariant: `counts` tallies the current target of each of `slots`. The sieve's pool holds every
+//! state among those targets, and every state at all whenever the output is not trusted.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use surmise_sdk::{Output, StateId};
+use surmise_sdk::StateId;
 
-use crate::basis::{Compared, Slot};
+use crate::basis::{Basis, Slot};
+use crate::observation_tree::{NodeId, ObservationTree};
+use crate::sieve::{ClassId, Sieve};
 
 /// A target as seen from the source, so that all self-loops count as one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Target {
+enum Target {
     Source,
     State(StateId),
 }
 
 impl Target {
-    pub(crate) fn new(from: StateId, to: StateId) -> Self {
+    fn new(from: StateId, to: StateId) -> Self {
         if from == to { Self::Source } else { Self::State(to) }
-    }
-
-    pub(crate) fn seen_from(self, from: StateId) -> StateId {
-        match self {
-            Self::Source => from,
-            Self::State(state) => state,
-        }
     }
 }
 
@@ -35,10 +30,13 @@ impl Target {
 pub(crate) struct Record {
     slots: Vec<Slot>,
     counts: IndexMap<Target, u32, FxBuildHasher>,
-    usual: IndexSet<Target, FxBuildHasher>,
-    /// What all of its slots have been queued for comparison with.
-    reviewed: Compared,
-    reviewed_strictly: bool,
+    pub sieve: Sieve,
+    /// The states below this number have all been admitted to the sieve.
+    admitted: usize,
+    /// Whether a slot was settled on trust since all were last compared with every state.
+    guessed: bool,
+    /// Whether every slot has a candidate that the sieve cannot point out.
+    all_in_doubt: bool,
 }
 
 impl Record {
@@ -47,72 +45,73 @@ impl Record {
             && self.slots.len() >= tune!("TRUST", 10) as usize * self.counts.len()
     }
 
-    /// The targets that a trusted output is expected to lead to, after the first `skip`.
-    pub(crate) fn usual(&self, skip: u32) -> impl Iterator<Item = Target> {
-        self.usual
-            .iter()
-            .skip(skip as usize)
-            .copied()
-            .filter(|target| self.counts.contains_key(target))
+    pub(crate) fn target_count(&self) -> usize {
+        self.counts.len()
     }
 
-    pub(crate) fn usual_count(&self) -> u32 {
-        self.usual.len() as u32
-    }
-
-    /// Each target with its share of the transitions.
-    pub(crate) fn shares(&self) -> impl Iterator<Item = (Target, f32)> {
-        self.counts.iter().map(|(&target, &count)| (target, count as f32 / self.slots.len() as f32))
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Trust(IndexMap<Output, Record, FxBuildHasher>);
-
-impl Trust {
-    pub(crate) fn record(&self, output: Output) -> Option<&Record> {
-        self.0.get(&output)
+    /// The share of this output's transitions that are like one from `from` to `to`.
+    pub(crate) fn share(&self, from: StateId, to: StateId) -> f32 {
+        let count = self.counts.get(&Target::new(from, to));
+        count.map_or(0.0, |&count| count as f32 / self.slots.len() as f32)
     }
 
     /// Notes that a slot's target has changed from `former` to `to`.
-    pub(crate) fn note(
-        &mut self,
-        slot: Slot,
-        output: Output,
-        former: Option<StateId>,
-        to: StateId,
-    ) {
-        if former == Some(to) {
-            return;
-        }
-        let record = self.0.entry(output).or_default();
+    pub(crate) fn note(&mut self, slot: Slot, former: Option<StateId>, to: StateId) {
         match former.map(|former| Target::new(slot.from, former)) {
-            None => record.slots.push(slot),
-            Some(former) if record.counts[&former] > 1 => record.counts[&former] -= 1,
-            Some(former) => drop(record.counts.swap_remove(&former)),
+            None => self.slots.push(slot),
+            Some(former) if self.counts[&former] > 1 => self.counts[&former] -= 1,
+            Some(former) => drop(self.counts.swap_remove(&former)),
         }
-        let target = Target::new(slot.from, to);
-        let count = record.counts.entry(target).or_default();
+        let count = self.counts.entry(Target::new(slot.from, to)).or_default();
         *count += 1;
-        if *count as f32 * tune!("RARE", 1e9) >= record.slots.len() as f32 {
-            record.usual.insert(target);
+        if *count == 1 && slot.from == to {
+            self.all_in_doubt |= self.guessed;
+        } else if *count == 1 && (self.guessed || to.index() >= self.admitted) {
+            self.sieve.admit(to);
         }
     }
 
-    /// The slots that may have gained a candidate since the last review.
-    pub(crate) fn review(&mut self, states: usize, strict: bool) -> Vec<Slot> {
-        let mut doubtful = Vec::new();
-        for record in self.0.values_mut() {
-            let before = record.reviewed;
-            if strict || !record.is_trusted() {
-                record.reviewed.states = states as u32;
-            }
-            record.reviewed.usual = record.usual_count();
-            let was_strict = std::mem::replace(&mut record.reviewed_strictly, strict);
-            if record.reviewed != before || (strict && !was_strict) {
-                doubtful.extend(&record.slots);
-            }
+    /// The states that `node`, on a transition from `from`, is not apart from. When guessing, these
+    /// are drawn from the output's targets alone.
+    pub(crate) fn candidates(
+        &mut self,
+        from: StateId,
+        node: NodeId,
+        class: &mut ClassId,
+        guess: bool,
+        tree: &ObservationTree,
+        basis: &Basis,
+    ) -> Vec<StateId> {
+        if !guess {
+            self.admit_all(basis);
+            return self.sieve.sift(class, node, |_| true, tree, basis);
         }
-        doubtful
+        self.guessed = true;
+        let usual = |state| self.counts.contains_key(&Target::State(state));
+        let mut found = self.sieve.sift(class, node, usual, tree, basis);
+        let loops =
+            self.counts.contains_key(&Target::Source) && !tree.apart(node, basis.node(from));
+        found.extend(loops.then_some(from));
+        found
+    }
+
+    /// The slots that may have gained a candidate since the last review.
+    pub(crate) fn review(
+        &mut self,
+        strict: bool,
+        tree: &ObservationTree,
+        basis: &Basis,
+    ) -> Vec<Slot> {
+        if strict || !self.is_trusted() {
+            self.admit_all(basis);
+            self.all_in_doubt |= std::mem::take(&mut self.guessed);
+        }
+        let doubtful = self.sieve.review(tree, basis);
+        if std::mem::take(&mut self.all_in_doubt) { self.slots.clone() } else { doubtful }
+    }
+
+    fn admit_all(&mut self, basis: &Basis) {
+        (self.admitted..basis.len()).for_each(|state| self.sieve.admit(StateId::new(state)));
+        self.admitted = basis.len();
     }
 }

@@ -89,10 +89,12 @@ impl<'a> Walker<'a> {
         };
         let mut state = self.chart.state_after(&word);
         let mut reach = self.reach[state.index()];
+        let heedless = rng.random_bool(tune!("HEEDLESS", 0.1));
         loop {
             let before = word.len();
             match rng.random_bool(tune!("TAIL", 0.06)).then(|| hints.tail(rng)).flatten() {
                 Some(tail) => word.extend(tail),
+                None if heedless => word.push(self.chart.random_input(rng)),
                 None => word.push(self.input(state, rng)),
             }
             state = self
@@ -102,15 +104,13 @@ impl<'a> Walker<'a> {
                 .last()
                 .map_or(state, |step| step.to);
             let left = self.reach[state.index()];
-            let in_a_sink = left == 1 && self.reach.len() > 1;
-            let cornered = left * 4 < reach;
-            if cornered {
-                reach = left;
+            let mut stop = 0.0;
+            if left == 1 && reach > 1 {
+                (stop, reach) = (tune!("SINKSTOP", 1), 1);
+            } else if left * 4 < reach {
+                (stop, reach) = (tune!("CORNER", 0.5), left);
             }
-            if (in_a_sink && rng.random_bool(tune!("SINKSTOP", 1)))
-                || (cornered && rng.random_bool(tune!("CORNER", 0.5)))
-                || rng.random_bool(1.0 / tune!("STEPS", 13))
-            {
+            if (!heedless && rng.random_bool(stop)) || rng.random_bool(1.0 / tune!("STEPS", 13)) {
                 break;
             }
         }
@@ -127,7 +127,7 @@ impl<'a> Walker<'a> {
             let here = self.reach[state.index()] as f64;
             Lottery::new(row.iter().map(|step| {
                 let outlook = match self.reach[step.to.index()] {
-                    1 => tune!("SINK", 0.05),
+                    1 if here > 1.0 => tune!("SINK", 0.05),
                     reach => reach as f64 / here,
                 };
                 outlook * alike[step].powf(-tune!("ALIKE", 1.2))

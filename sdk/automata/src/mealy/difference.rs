@@ -32,7 +32,7 @@ impl Mealy {
                     word.reverse();
                     return Some(word);
                 }
-                if links.join(a.to.0, offset + b.to.0) {
+                if (a.to, b.to) != (ours, theirs) && links.join(a.to.0, offset + b.to.0) {
                     pairs.push(Pair { ours: a.to, theirs: b.to, parent: at, input });
                 }
             }

@@ -1,0 +1,155 @@
+//! Incremental apartness. Frontier nodes with the same observations form a class and share one list of
+//! candidates, so a new state is compared once with each class that it could belong to, and not with
+//! each node.
+//!
+//! Invariant: classes form a tree, and each adds one observed run to those of its parent. Every member
+//! shows all of its class's runs. Once refreshed, a class lists every state of the pool that does not
+//! contradict those runs, and maybe some that have come to since.
+
+use rustc_hash::FxHashMap;
+use surmise_sdk::StateId;
+
+use crate::basis::{Basis, Slot, Status};
+use crate::observation_tree::{NodeId, ObservationTree, Trace};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct ClassId(u32);
+
+#[derive(Default)]
+struct Class {
+    parent: ClassId,
+    run: Trace,
+    children: Vec<ClassId>,
+    /// Ascending positions in the pool.
+    candidates: Vec<u32>,
+    /// How much of the pool has been looked at.
+    seen: u32,
+    /// It may still list slots that have moved on.
+    members: Vec<Slot>,
+}
+
+pub(crate) struct Sieve {
+    /// The states worth comparing with, in the order that they became so.
+    pool: Vec<StateId>,
+    /// How much of the pool had arrived at the last review.
+    reviewed: u32,
+    classes: Vec<Class>,
+    by_run: FxHashMap<(u32, Trace), ClassId>,
+}
+
+impl Default for Sieve {
+    fn default() -> Self {
+        Self {
+            pool: Vec::new(),
+            reviewed: 0,
+            classes: vec![Class::default()],
+            by_run: FxHashMap::default(),
+        }
+    }
+}
+
+impl Sieve {
+    pub(crate) fn admit(&mut self, state: StateId) {
+        self.classes[0].candidates.push(self.pool.len() as u32);
+        self.pool.push(state);
+        self.classes[0].seen += 1;
+    }
+
+    pub(crate) fn enrol(&mut self, class: ClassId, slot: Slot) {
+        self.classes[class.0 as usize].members.push(slot);
+    }
+
+    /// The `wanted` states of the pool that are not apart from `node`. It moves `class` down to one
+    /// that accounts for the others.
+    pub(crate) fn sift(
+        &mut self,
+        class: &mut ClassId,
+        node: NodeId,
+        wanted: impl Fn(StateId) -> bool,
+        tree: &ObservationTree,
+        basis: &Basis,
+    ) -> Vec<StateId> {
+        self.refresh(*class, tree, basis);
+        let mut found = Vec::new();
+        let mut from = 0;
+        loop {
+            let candidates = &self.class(*class).candidates;
+            let start = candidates.partition_point(|&position| position < from);
+            let refuted = (start..candidates.len()).find(|&at| {
+                let state = self.pool[candidates[at] as usize];
+                let apart = wanted(state).then(|| tree.apart(node, basis.node(state)));
+                found.extend((apart == Some(false)).then_some(state));
+                apart == Some(true)
+            });
+            let Some(at) = refuted else { return found };
+            from = candidates[at];
+            let rival = basis.node(self.pool[from as usize]);
+            if self.lineage(*class).any(|class| tree.contradicts(rival, &self.class(class).run)) {
+                self.classes[class.0 as usize].candidates.remove(at);
+            } else {
+                let witness = tree.witness(node, rival).unwrap_or_default();
+                *class = self.child(*class, tree.run_through(node, &witness));
+                self.catch_up(*class, tree, basis);
+            }
+        }
+    }
+
+    /// The members that may have a candidate among the states admitted since the last review.
+    pub(crate) fn review(&mut self, tree: &ObservationTree, basis: &Basis) -> Vec<Slot> {
+        let since = std::mem::replace(&mut self.reviewed, self.pool.len() as u32);
+        let mut doubtful = Vec::new();
+        let mut open = vec![ClassId(0)];
+        while let Some(id) = open.pop() {
+            self.catch_up(id, tree, basis);
+            let class = &mut self.classes[id.0 as usize];
+            if class.candidates.last().is_some_and(|&newest| newest >= since) {
+                class.members.retain(|&slot| {
+                    let progress = basis.progress(slot);
+                    progress.class == id && progress.status == Status::Identified
+                });
+                doubtful.extend(&class.members);
+                open.extend(&class.children);
+            }
+        }
+        doubtful
+    }
+
+    fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.0 as usize]
+    }
+
+    /// A class and its ancestors.
+    fn lineage(&self, id: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(id), |&id| (id.0 != 0).then(|| self.class(id).parent))
+    }
+
+    fn child(&mut self, parent: ClassId, run: Trace) -> ClassId {
+        *self.by_run.entry((parent.0, run)).or_insert_with_key(|(_, run)| {
+            let id = ClassId(self.classes.len() as u32);
+            self.classes[parent.0 as usize].children.push(id);
+            self.classes.push(Class { parent, run: run.clone(), ..Class::default() });
+            id
+        })
+    }
+
+    fn refresh(&mut self, id: ClassId, tree: &ObservationTree, basis: &Basis) {
+        let behind = |&id: &ClassId| (self.class(id).seen as usize) < self.pool.len();
+        let stale: Vec<_> = self.lineage(id).take_while(behind).collect();
+        stale.into_iter().rev().for_each(|id| self.catch_up(id, tree, basis));
+    }
+
+    /// Takes in the new candidates of the class's parent, which must be up to date.
+    fn catch_up(&mut self, id: ClassId, tree: &ObservationTree, basis: &Basis) {
+        let (older, [class, ..]) = self.classes.split_at_mut(id.0 as usize) else { return };
+        let seen = std::mem::replace(&mut class.seen, self.pool.len() as u32);
+        let Some(parent) = older.get(class.parent.0 as usize) else { return };
+        let count =
+            parent.candidates.iter().rev().take_while(|&&position| position >= seen).count();
+        let fits = |&&position: &&u32| {
+            !tree.contradicts(basis.node(self.pool[position as usize]), &class.run)
+        };
+        class
+            .candidates
+            .extend(parent.candidates[parent.candidates.len() - count..].iter().filter(fits));
+    }
+}
