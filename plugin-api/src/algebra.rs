@@ -1,7 +1,7 @@
 //! The algebra role. Letters are handles that the algebra interns; predicates are shared objects.
 
-use abi_stable::std_types::{RArc, RBox, ROption, RStr, RString, RVec};
-use abi_stable::{StableAbi, sabi_trait};
+use abi_stable::std_types::{RArc, RBox, ROption, RSlice, RStr, RString, RVec};
+use abi_stable::{RMut, StableAbi, sabi_trait};
 
 use crate::{Json, Outcome};
 
@@ -48,6 +48,33 @@ pub trait Algebra: Send + Sync {
     fn words_are_strings(&self) -> Outcome<bool>;
     fn between(&self, low: u32, high: u32) -> Outcome<ROption<u32>>;
     fn range(&self, low: u32, high: u32) -> Outcome<ROption<Predicate>>;
-    #[sabi(last_prefix_field)]
     fn letters(&self, limit: usize) -> Outcome<ROption<RVec<u32>>>;
+    /// One predicate for each group. An algebra with no partition function gives an `invalid` error.
+    fn partition(&self, groups: RSlice<'_, RVec<u32>>) -> Outcome<RVec<Predicate>>;
+    #[sabi(last_prefix_field)]
+    fn guard_learner(&self) -> Outcome<GuardLearnerBox>;
+}
+
+pub type MistakeRef<'a> = Mistake_TO<'a, RMut<'a, ()>>;
+
+/// A guess at a guard, a letter on which it is wrong, and a way to ask about other letters.
+#[sabi_trait]
+pub trait Mistake {
+    fn guess(&self) -> Predicate;
+    fn letter(&self) -> u32;
+    /// The letters that are worth asking about.
+    fn scope(&self) -> Predicate;
+    /// Whether the guard holds this letter.
+    #[sabi(last_prefix_field)]
+    fn holds(&mut self, letter: u32) -> Outcome<bool>;
+}
+
+pub type GuardLearnerBox = GuardLearner_TO<'static, RBox<()>>;
+
+/// Learns one guard of the algebra that made it.
+#[sabi_trait]
+pub trait GuardLearner: Send {
+    /// Returns a guess that is right on the mistake's letter.
+    #[sabi(last_prefix_field)]
+    fn refine(&mut self, mistake: MistakeRef<'_>) -> Outcome<Predicate>;
 }

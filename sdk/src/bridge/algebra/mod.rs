@@ -1,13 +1,16 @@
 //! Algebras across the ABI. The exporting side interns letters and wraps predicates.
 
+mod guard_learner;
+
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use abi_stable::sabi_trait::{TD_CanDowncast, TD_Opaque};
-use abi_stable::std_types::{RArc, ROption, RStr, RString, RVec};
+use abi_stable::std_types::{RArc, ROption, RSlice, RStr, RString, RVec};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
+use surmise_automata::guards::GuardLearner;
 use surmise_automata::{Algebra, Letter, Pick};
 use surmise_plugin_api::algebra as abi;
 use surmise_plugin_api::{Json, Outcome};
@@ -122,6 +125,16 @@ impl Algebra for DynAlgebra {
             .into_option()
             .map(|letters| letters.into_iter().map(Letter).collect())
     }
+
+    fn partition(&self, groups: &[Vec<Letter>]) -> Result<Vec<Guard>, String> {
+        let groups: Vec<RVec<u32>> =
+            groups.iter().map(|group| bytemuck::cast_slice(group).into()).collect();
+        Ok(read(self.0.partition(groups[..].into()))?.into_iter().map(Guard).collect())
+    }
+
+    fn guard_learner(&self) -> Box<dyn GuardLearner<Self>> {
+        Box::new(guard_learner::Foreign(or_raise(self.0.guard_learner())))
+    }
 }
 
 pub(crate) fn export<A: AlgebraPlugin>(algebra: A, config: Value, label: &str) -> DynAlgebra {
@@ -129,7 +142,10 @@ pub(crate) fn export<A: AlgebraPlugin>(algebra: A, config: Value, label: &str) -
     let id = INSTANCES.fetch_add(1, Ordering::Relaxed);
     let instance =
         Instance { algebra, config, id, letters: RwLock::default(), label: label.into() };
-    DynAlgebra(RArc::new(abi::AlgebraBox::from_value(Guarded::new(instance, label), TD_Opaque)))
+    DynAlgebra(RArc::new(abi::AlgebraBox::from_value(
+        Guarded::new(Arc::new(instance), label),
+        TD_Opaque,
+    )))
 }
 
 /// An author's algebra, with the table behind its letter handles.
@@ -191,7 +207,7 @@ impl<A: Algebra> Instance<A> {
     }
 }
 
-impl<A: AlgebraPlugin> abi::Algebra for Guarded<Instance<A>> {
+impl<A: AlgebraPlugin> abi::Algebra for Guarded<Arc<Instance<A>>> {
     fn config(&self) -> Outcome<Json> {
         self.call(|it| to_json(&it.config))
     }
@@ -303,5 +319,29 @@ impl<A: AlgebraPlugin> abi::Algebra for Guarded<Instance<A>> {
                 .map(|all| all.into_iter().map(|letter| it.intern(letter)).collect())
                 .into())
         })
+    }
+
+    fn partition(&self, groups: RSlice<'_, RVec<u32>>) -> Outcome<RVec<abi::Predicate>> {
+        self.call(|it| {
+            let letters =
+                |group: &RVec<u32>| group.iter().map(|&letter| it.letter(letter)).collect();
+            let groups: Vec<Vec<A::Letter>> = groups.iter().map(letters).collect::<Result<_>>()?;
+            let parts = it.algebra.partition(&groups).map_err(Error::invalid)?;
+            // Λ* would meet the same counterexample for ever.
+            let holds = |(part, group): (_, &Vec<_>)| {
+                group.iter().all(|letter| it.algebra.contains(part, letter))
+            };
+            if parts.len() != groups.len() || !parts.iter().zip(&groups).all(holds) {
+                return Err(Error::failed(format!(
+                    "the partition function of {} left a letter out of its group's predicate",
+                    it.label
+                )));
+            }
+            Ok(parts.into_iter().map(|part| it.wrap(part)).collect())
+        })
+    }
+
+    fn guard_learner(&self) -> Outcome<abi::GuardLearnerBox> {
+        self.call(|it| Ok(guard_learner::export(it.clone())))
     }
 }
