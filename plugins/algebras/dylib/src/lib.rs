@@ -1,1 +1,1 @@
-
+surmise_sdk::export!(surmise_algebras::module);

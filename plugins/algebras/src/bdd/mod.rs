@@ -1,0 +1,233 @@
+//! The `bdd` algebra: Boolean functions of named variables, as binary decision diagrams.
+
+mod formula;
+mod learner;
+
+use biodivine_lib_bdd::{Bdd, BddPointer, BddValuation, BddVariable, BddVariableSet};
+use indexmap::{IndexMap, IndexSet};
+use rand::{RngExt, SeedableRng};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use surmise_sdk::automata::guards::GuardLearner;
+use surmise_sdk::automata::{Algebra, Pick};
+use surmise_sdk::{AlgebraPlugin, Context, Error, Result, Rng};
+
+use crate::decision_tree::{self, best_cut};
+
+const MOST_VARIABLES: usize = 1024;
+/// The most nodes that a guard read from a file may have.
+const MOST_NODES: usize = 10_000;
+
+/// Bit vectors: a letter is the list of the variables that are true, and a guard is a Boolean
+/// function of them, such as `req & !ack`.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Options {
+    /// The variables' names. Guards are smallest when variables that belong together are listed together.
+    variables: Vec<String>,
+}
+
+pub(crate) struct Bdds {
+    names: IndexSet<String>,
+    variables: BddVariableSet,
+}
+
+/// Where a node leads in a guard's JSON form: to a verdict, or to an earlier node in the list.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or the position of an earlier node")]
+enum Branch {
+    Verdict(bool),
+    Node(usize),
+}
+
+impl Bdds {
+    pub(crate) fn new(options: Options, _: &Context) -> Result<Self> {
+        let count = options.variables.len();
+        if !(1..=MOST_VARIABLES).contains(&count) {
+            return Err(Error::invalid(format!(
+                "there must be 1 to {MOST_VARIABLES} variables, not {count}"
+            ))
+            .at("variables"));
+        }
+        let mut names = IndexSet::new();
+        for (index, name) in options.variables.into_iter().enumerate() {
+            if let Some(twice) = names.replace(name) {
+                return Err(Error::invalid(format!("variable {twice:?} is listed twice"))
+                    .at(index)
+                    .at("variables"));
+            }
+        }
+        Ok(Self { names, variables: BddVariableSet::new_anonymous(count as u16) })
+    }
+
+    fn variable(&self, name: &str) -> Result<BddVariable, String> {
+        self.names
+            .get_index_of(name)
+            .map(BddVariable::from_index)
+            .ok_or_else(|| format!("{name:?} is not among the `variables`"))
+    }
+
+    fn decide(&self, variable: BddVariable, if_false: &Bdd, if_true: &Bdd) -> Bdd {
+        Bdd::if_then_else(&self.variables.mk_var(variable), if_true, if_false)
+    }
+
+    fn constant(&self, verdict: bool) -> Bdd {
+        if verdict { self.variables.mk_true() } else { self.variables.mk_false() }
+    }
+
+    /// Lists the nodes under `node` children first, so that equal functions give equal lists.
+    fn list_nodes(
+        &self,
+        bdd: &Bdd,
+        node: BddPointer,
+        listed: &mut IndexMap<BddPointer, Value>,
+    ) -> Branch {
+        if let Some(known) =
+            node.as_bool().map(Branch::Verdict).or(listed.get_index_of(&node).map(Branch::Node))
+        {
+            return known;
+        }
+        let [low, high] = [bdd.low_link_of(node), bdd.high_link_of(node)]
+            .map(|child| self.list_nodes(bdd, child, listed));
+        Branch::Node(
+            listed.insert_full(node, json!([self.names[bdd.var_of(node).to_index()], low, high])).0,
+        )
+    }
+}
+
+impl AlgebraPlugin for Bdds {}
+
+impl Algebra for Bdds {
+    type Letter = BddValuation;
+    type Predicate = Bdd;
+
+    fn top(&self) -> Bdd {
+        self.constant(true)
+    }
+
+    fn and(&self, a: &Bdd, b: &Bdd) -> Bdd {
+        a.and(b)
+    }
+
+    fn or(&self, a: &Bdd, b: &Bdd) -> Bdd {
+        a.or(b)
+    }
+
+    fn not(&self, bdd: &Bdd) -> Bdd {
+        bdd.not()
+    }
+
+    fn contains(&self, bdd: &Bdd, letter: &BddValuation) -> bool {
+        bdd.eval_in(letter)
+    }
+
+    fn singleton(&self, letter: &BddValuation) -> Bdd {
+        letter.mk_bdd()
+    }
+
+    fn is_empty(&self, bdd: &Bdd) -> bool {
+        bdd.is_false()
+    }
+
+    fn witness(&self, bdd: &Bdd, pick: Pick) -> Option<BddValuation> {
+        let mut rng = match pick {
+            Pick::Least => return bdd.first_valuation(),
+            Pick::Greatest => return bdd.last_valuation(),
+            Pick::Random(number) => Rng::seed_from_u64(number),
+        };
+        let mut letter = BddValuation::new(self.names.iter().map(|_| rng.random()).collect());
+        let mut node = bdd.root_pointer();
+        while !node.is_terminal() {
+            let (variable, children) =
+                (bdd.var_of(node), [bdd.low_link_of(node), bdd.high_link_of(node)]);
+            if children[usize::from(letter[variable])].is_zero() {
+                letter.flip_value(variable);
+            }
+            node = children[usize::from(letter[variable])];
+        }
+        node.is_one().then_some(letter)
+    }
+
+    fn letter_to_json(&self, letter: &BddValuation) -> Value {
+        self.names
+            .iter()
+            .zip(letter.as_vector())
+            .filter(|(_, set)| **set)
+            .map(|(name, _)| name.as_str())
+            .collect()
+    }
+
+    fn letter_from_json(&self, json: &Value) -> Result<BddValuation, String> {
+        let mut letter = BddValuation::all_false(self.variables.num_vars());
+        for name in Vec::<&str>::deserialize(json)
+            .map_err(|_| format!("a letter is the list of its true variables, not {json}"))?
+        {
+            letter.set(self.variable(name)?);
+        }
+        Ok(letter)
+    }
+
+    fn predicate_to_json(&self, bdd: &Bdd) -> Value {
+        let mut listed = IndexMap::new();
+        match self.list_nodes(bdd, bdd.root_pointer(), &mut listed) {
+            Branch::Verdict(verdict) => verdict.into(),
+            Branch::Node(_) => listed.into_values().collect(),
+        }
+    }
+
+    fn predicate_from_json(&self, json: &Value) -> Result<Bdd, String> {
+        if let Some(verdict) = json.as_bool() {
+            return Ok(self.constant(verdict));
+        }
+        let nodes = Vec::<(&str, Branch, Branch)>::deserialize(json).map_err(|cause| {
+            format!(
+                "expected true, false or a list of [variable, if false, if true] nodes: {cause}"
+            )
+        })?;
+        if nodes.len() > MOST_NODES {
+            return Err(format!("a guard may have {MOST_NODES} nodes, not {}", nodes.len()));
+        }
+        let constants = [false, true].map(|verdict| self.constant(verdict));
+        let mut built: Vec<(BddVariable, Bdd)> = Vec::new();
+        for (position, (name, low, high)) in nodes.into_iter().enumerate() {
+            let variable = self.variable(name)?;
+            let follow = |branch| {
+                match branch {
+                Branch::Verdict(verdict) => Ok(&constants[usize::from(verdict)]),
+                Branch::Node(child) => (built.get(child).filter(|(read, _)| *read > variable).map(|(_, bdd)| bdd))
+                    .ok_or_else(|| format!("node {position} leads to {child}, which is not an earlier node on a later variable")),
+            }
+            };
+            built.push((variable, self.decide(variable, follow(low)?, follow(high)?)));
+        }
+        built.pop().map(|(_, root)| root).ok_or_else(|| "the list of nodes is empty".into())
+    }
+
+    fn describe(&self, bdd: &Bdd) -> String {
+        formula::describe(self, bdd)
+    }
+
+    fn letters(&self, limit: usize) -> Option<Vec<BddValuation>> {
+        let count = 1usize.checked_shl(self.names.len() as u32).filter(|&count| count <= limit)?;
+        let letter = |bits: usize| {
+            BddValuation::new(
+                (0..self.names.len()).rev().map(|place| bits >> place & 1 == 1).collect(),
+            )
+        };
+        Some((0..count).map(letter).collect())
+    }
+
+    fn partition(&self, groups: &[Vec<BddValuation>]) -> Result<Vec<Bdd>, String> {
+        decision_tree::partition(self, groups, |samples| {
+            let variable = best_cut(samples, self.variables.variables(), |&variable, letter| {
+                letter[variable]
+            })?;
+            Ok(self.variables.mk_var(variable))
+        })
+    }
+
+    fn guard_learner(&self) -> Box<dyn GuardLearner<Self>> {
+        Box::<learner::DiagramLearner>::default()
+    }
+}
