@@ -1,10 +1,94 @@
 //! Simulates a symbolic automaton.
 
+mod translate;
+
 use std::path::Path;
+use std::sync::Arc;
 
+use serde_json::Value;
 use surmise_sdk::automata::saved::SavedSfa;
-use surmise_sdk::{Context, Error, Oracle, Result};
+use surmise_sdk::{
+    Algebra, AlgebraConfig, Context, Description, DynAlgebra, Error, Guard, Oracle, Pick, Result,
+    Session, Sfa, WhiteBox,
+};
 
-pub(super) fn build(_saved: SavedSfa, path: &Path, _context: &Context) -> Result<Box<dyn Oracle>> {
-    Err(Error::invalid("cannot simulate a symbolic automaton").in_file(path.display()))
+#[derive(Clone)]
+struct Simulated {
+    saved: Arc<SavedSfa>,
+    /// The model's own algebra. The pipeline's is another instance, and may be of another kind.
+    algebra: DynAlgebra,
+    sfa: Arc<Sfa<Guard>>,
+    file: String,
+}
+
+pub(super) fn build(saved: SavedSfa, path: &Path, context: &Context) -> Result<Box<dyn Oracle>> {
+    let file = path.display().to_string();
+    let algebra = context.algebra(&AlgebraConfig(saved.algebra.clone())).map_err(|error| {
+        let cause = Error::new(error.kind(), error.message())
+            .context("cannot build the model's algebra")
+            .in_file(&file);
+        error.help().into_iter().fold(cause, Error::with_help)
+    })?;
+    let sfa = saved.load(&algebra).map_err(|cause| Error::invalid(cause).in_file(&file))?;
+    Ok(Box::new(Simulated { saved: Arc::new(saved), algebra, sfa: Arc::new(sfa), file }))
+}
+
+impl Simulated {
+    /// The model over `algebra`: read from its guards if they are in a form that the algebra knows,
+    /// and otherwise rebuilt from the algebra's letters or ranges.
+    fn over(&self, algebra: &DynAlgebra) -> Result<Sfa<Guard>> {
+        let rebuilt = match algebra.config() == self.algebra.config() {
+            true => self.saved.load(algebra),
+            false => translate::translate(&self.sfa, &self.algebra, algebra)
+                .or_else(|cause| self.saved.load(algebra).map_err(|_| cause)),
+        };
+        let refuse = |cause| {
+            Error::invalid(format!(
+                "the model in {} does not fit the pipeline's algebra: {cause}",
+                self.file
+            ))
+            .with_help("leave out `[algebra]` to use the model's own")
+        };
+        // Queries go to the model's own algebra, which must be able to read them.
+        for letter in [Pick::Least, Pick::Greatest]
+            .into_iter()
+            .filter_map(|pick| algebra.witness(&algebra.top(), pick))
+        {
+            self.algebra.letter_from_json(&algebra.letter_to_json(&letter)).map_err(refuse)?;
+        }
+        rebuilt.map_err(refuse)
+    }
+}
+
+impl Oracle for Simulated {
+    fn describe(&self) -> Description {
+        let mut description = Description::acceptor(self.file.as_str());
+        description.algebra = Some(self.saved.algebra.clone());
+        (description.white_box, description.deterministic, description.copies) = (true, true, None);
+        description
+    }
+
+    fn open(&self, _worker: usize) -> Result<Box<dyn Session>> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn check_algebra(&self, algebra: &DynAlgebra) -> Result<()> {
+        self.over(algebra).map(drop)
+    }
+
+    fn model(&self, algebra: Option<&DynAlgebra>) -> Result<WhiteBox> {
+        self.over(algebra.unwrap_or(&self.algebra)).map(WhiteBox::Sfa)
+    }
+}
+
+impl Session for Simulated {
+    fn accepts(&mut self, word: &Value) -> Result<bool> {
+        // The pipeline's algebra may write as a string what the model's writes as a list.
+        let spelled = word.as_str().map(|text| text.chars().map(String::from).collect::<Value>());
+        let word = self.algebra.word_from_json(spelled.as_ref().unwrap_or(word));
+        Ok(self.sfa.accepts(
+            &self.algebra,
+            &word.map_err(|cause| Error::invalid(cause).in_file(&self.file))?,
+        ))
+    }
 }

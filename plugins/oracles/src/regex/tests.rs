@@ -1,0 +1,77 @@
+use proptest::prelude::*;
+use surmise_sdk::ErrorKind;
+
+use super::nfa::Nfa;
+use super::*;
+
+fn compile(pattern: &str) -> Result<Dfa> {
+    Dfa::new(&Nfa::new(&parse(pattern)?)?)
+}
+
+const PIECES: &[&str] = &[
+    "a",
+    "b",
+    "é",
+    ".",
+    "[^a]",
+    r"\d",
+    "[a-c]",
+    r"\x{D7FF}",
+    r"[\x{E000}-\x{10FFFF}]",
+    "(?i:a)",
+    "(?-u:[ab])",
+    "^",
+    "$",
+    "(a|b)",
+    "(ab|)",
+    "(",
+    ")",
+    "|",
+    "*",
+    "+",
+    "?",
+    "{2}",
+    "{1,2}",
+    "{2,}",
+    "[",
+    "\\",
+    r"\b",
+    "(?=",
+];
+
+proptest! {
+    #[test]
+    fn any_jumble_of_syntax_is_refused_or_matches_as_the_regex_crate_does(
+        pieces in prop::collection::vec(prop::sample::select(PIECES), 0..7),
+        words in prop::collection::vec("[abAé1\n\u{D7FF}\u{E000}]{0,4}", 40),
+    ) {
+        let pattern = pieces.concat();
+        match compile(&pattern) {
+            Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Invalid),
+            Ok(dfa) => {
+                let peer = ::regex::Regex::new(&format!(r"\A(?:{pattern})\z")).unwrap();
+                for word in words {
+                    prop_assert_eq!(dfa.accepting[dfa.run(Dfa::START, &word)], peer.is_match(&word), "{:?} on {:?}", pattern, word);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let cases = [
+        ("é(b".into(), "at character 2: unclosed group"),
+        ("a(?=b)".into(), "look-around"),
+        (r"\ba".into(), "look-around"),
+        ("[ab]*a[ab]{30}".into(), "20000 states"),
+        ("(a?){9000}".into(), "steps"),
+        ("((a{1000}){1000}){1000}".into(), "parts"),
+        ("(".repeat(300) + &")".repeat(300), "nested"),
+        ("(".repeat(1_000_000), "bytes long"),
+    ];
+    for (pattern, cause) in cases {
+        let error = compile(&pattern).err().expect(cause);
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
