@@ -1,1 +1,1 @@
-
+surmise_sdk::export!(surmise_sfa_learners::module);

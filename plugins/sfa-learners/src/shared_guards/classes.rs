@@ -1,0 +1,86 @@
+//! What the states share: the guards seen anywhere, and the classes of letters that they make.
+//!
+//! The classes partition the alphabet, and each known set is a union of classes.
+
+use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, Pick};
+
+/// Guards that cut across one another, as those over many variables do, make classes without end.
+const MOST_CLASSES: usize = u128::BITS as usize;
+
+/// A set of classes, one bit each.
+pub(super) type ClassSet = u128;
+
+pub(super) struct Class {
+    pub(super) letters: Guard,
+    /// The letter that stands for the class in questions, so that they are often the same ones.
+    pub(super) representative: Letter,
+    pub(super) is_singleton: bool,
+}
+
+pub(super) struct Classes {
+    /// The first always holds the least letter: it is what is left when the others are taken out.
+    classes: Vec<Class>,
+    known_sets: Vec<ClassSet>,
+}
+
+impl Class {
+    fn new(algebra: &DynAlgebra, letters: Guard) -> Option<Self> {
+        let representative = algebra.witness(&letters, Pick::Least)?;
+        let is_singleton = algebra
+            .is_empty(&algebra.and(&letters, &algebra.not(&algebra.singleton(&representative))));
+        Some(Self { letters, representative, is_singleton })
+    }
+}
+
+impl Classes {
+    pub(super) fn new(algebra: &DynAlgebra) -> Self {
+        Self {
+            classes: Class::new(algebra, algebra.top()).into_iter().collect(),
+            known_sets: Vec::new(),
+        }
+    }
+
+    pub(super) fn all(&self) -> &[Class] {
+        &self.classes
+    }
+
+    pub(super) fn known_sets(&self) -> &[ClassSet] {
+        &self.known_sets
+    }
+
+    pub(super) fn index_of(&self, algebra: &DynAlgebra, letter: Letter) -> usize {
+        self.classes.iter().position(|class| algebra.contains(&class.letters, &letter)).unwrap_or(0)
+    }
+
+    /// Splits the classes that `guard` cuts, and remembers it.
+    pub(super) fn share(&mut self, algebra: &DynAlgebra, guard: &Guard) {
+        let sides = [algebra.not(guard), guard.clone()];
+        let mut set: ClassSet = 0;
+        for index in 0..self.classes.len() {
+            let class = &self.classes[index];
+            let inside = algebra.contains(guard, &class.representative);
+            set |= ClassSet::from(inside) << index;
+            if class.is_singleton {
+                continue;
+            }
+            let Some(leaving) =
+                Class::new(algebra, algebra.and(&class.letters, &sides[usize::from(!inside)]))
+            else {
+                continue;
+            };
+            let staying =
+                Class::new(algebra, algebra.and(&class.letters, &sides[usize::from(inside)]));
+            let Some(staying) = staying.filter(|_| self.classes.len() < MOST_CLASSES) else {
+                return;
+            };
+            let new = self.classes.len();
+            set |= ClassSet::from(!inside) << new;
+            self.known_sets.iter_mut().for_each(|known| *known |= (*known >> index & 1) << new);
+            self.classes[index] = staying;
+            self.classes.push(leaving);
+        }
+        if !self.known_sets.contains(&set) {
+            self.known_sets.push(set);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Every answer so far, in a prefix tree.
+//!
+//! An answer never changes, and each node knows the nearest answered node at or below it for
+//! either verdict.
+
+use rustc_hash::FxHashMap;
+use surmise_sdk::{Letter, Result, Teacher, Word};
+
+use crate::accepts_each;
+
+/// A word that is a prefix of one that has been asked.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct NodeId(u32);
+
+struct Node {
+    parent: NodeId,
+    letter: Letter,
+    depth: u32,
+    first_child: Option<NodeId>,
+    next_sibling: Option<NodeId>,
+    answer: Option<bool>,
+    nearest: [Option<NodeId>; 2],
+}
+
+impl Node {
+    fn new(parent: NodeId, letter: Letter, depth: u32, next_sibling: Option<NodeId>) -> Self {
+        Self {
+            parent,
+            letter,
+            depth,
+            first_child: None,
+            next_sibling,
+            answer: None,
+            nearest: [None; 2],
+        }
+    }
+}
+
+pub(super) struct Observations {
+    nodes: Vec<Node>,
+    children: FxHashMap<(NodeId, Letter), NodeId>,
+}
+
+impl Observations {
+    pub(super) const ROOT: NodeId = NodeId(0);
+
+    pub(super) fn new() -> Self {
+        Self {
+            nodes: vec![Node::new(Self::ROOT, Letter::default(), 0, None)],
+            children: FxHashMap::default(),
+        }
+    }
+
+    fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    /// The node that `letters` lead to from `from`, made if need be.
+    pub(super) fn reach(&mut self, from: NodeId, letters: &[Letter]) -> NodeId {
+        letters.iter().fold(from, |parent, &letter| {
+            *self.children.entry((parent, letter)).or_insert_with(|| {
+                let child = NodeId(self.nodes.len() as u32);
+                let above = &mut self.nodes[parent.0 as usize];
+                let node =
+                    Node::new(parent, letter, above.depth + 1, above.first_child.replace(child));
+                self.nodes.push(node);
+                child
+            })
+        })
+    }
+
+    pub(super) fn child(&self, node: NodeId, letter: Letter) -> Option<NodeId> {
+        self.children.get(&(node, letter)).copied()
+    }
+
+    pub(super) fn children(&self, node: NodeId) -> impl Iterator<Item = (Letter, NodeId)> {
+        std::iter::successors(self.node(node).first_child, |&child| self.node(child).next_sibling)
+            .map(|child| (self.node(child).letter, child))
+    }
+
+    /// The letters from `ancestor` down to `node`.
+    pub(super) fn path(&self, ancestor: NodeId, node: NodeId) -> Word {
+        let upwards = std::iter::successors(Some(node), |&node| Some(self.node(node).parent));
+        let mut word: Word = upwards
+            .take_while(|&node| node != ancestor)
+            .map(|node| self.node(node).letter)
+            .collect();
+        word.reverse();
+        word
+    }
+
+    pub(super) fn word(&self, prefix: NodeId, suffix: &[Letter]) -> Word {
+        [&self.path(Self::ROOT, prefix), suffix].concat()
+    }
+
+    /// The answer, if it has been asked for.
+    pub(super) fn recall(&self, prefix: NodeId, suffix: &[Letter]) -> Option<bool> {
+        self.node(suffix.iter().try_fold(prefix, |node, &letter| self.child(node, letter))?).answer
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        prefix: NodeId,
+        suffix: &[Letter],
+        teacher: &mut dyn Teacher,
+    ) -> Result<bool> {
+        let node = self.reach(prefix, suffix);
+        self.ask_all(&[node], teacher)?;
+        Ok(self.node(node).answer == Some(true))
+    }
+
+    /// Asks for the words that have no answer yet, in one batch.
+    pub(super) fn ask_all(&mut self, nodes: &[NodeId], teacher: &mut dyn Teacher) -> Result<()> {
+        let (new, words): (Vec<_>, Vec<_>) = nodes
+            .iter()
+            .filter(|&&node| self.node(node).answer.is_none())
+            .map(|&node| (node, self.path(Self::ROOT, node)))
+            .unzip();
+        if !new.is_empty() {
+            new.into_iter()
+                .zip(accepts_each(teacher, &words)?)
+                .for_each(|(node, verdict)| self.record(node, verdict));
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, node: NodeId, verdict: bool) {
+        self.nodes[node.0 as usize].answer = Some(verdict);
+        let mut above = node;
+        while self.node(above).nearest[usize::from(verdict)]
+            .is_none_or(|known| self.node(known).depth > self.node(node).depth)
+        {
+            self.nodes[above.0 as usize].nearest[usize::from(verdict)] = Some(node);
+            above = self.node(above).parent;
+        }
+    }
+
+    pub(super) fn has_verdict_below(&self, node: NodeId, verdict: bool) -> bool {
+        self.node(node).nearest[usize::from(verdict)].is_some()
+    }
+
+    /// A shortest suffix that is known to get `verdict` after `node`.
+    pub(super) fn shortest_with(&self, node: NodeId, verdict: bool) -> Option<Word> {
+        self.node(node).nearest[usize::from(verdict)].map(|below| self.path(node, below))
+    }
+
+    /// A suffix known to get different answers after the two nodes. It walks the subtree of `small`.
+    pub(super) fn apart(&self, small: NodeId, other: NodeId) -> Option<Word> {
+        let mut pending = vec![(small, other)];
+        while let Some((ours, theirs)) = pending.pop() {
+            let can_differ = |verdict| {
+                self.has_verdict_below(ours, verdict) && self.has_verdict_below(theirs, !verdict)
+            };
+            if self.node(ours).answer.zip(self.node(theirs).answer).is_some_and(|(a, b)| a != b) {
+                return Some(self.path(small, ours));
+            } else if can_differ(true) || can_differ(false) {
+                pending.extend(
+                    self.children(ours)
+                        .filter_map(|(letter, child)| Some((child, self.child(theirs, letter)?))),
+                );
+            }
+        }
+        None
+    }
+
+    /// The nodes at or below `from` whose answers differ from those of an automaton in `state`, shallowest first.
+    pub(super) fn conflicts<S: Copy>(
+        &self,
+        from: NodeId,
+        state: S,
+        mut step: impl FnMut(S, Letter) -> S,
+        accepts: impl Fn(S) -> bool,
+    ) -> Vec<NodeId> {
+        let (mut conflicts, mut pending) = (Vec::new(), vec![(from, state)]);
+        while let Some((node, state)) = pending.pop() {
+            conflicts.extend(
+                self.node(node).answer.filter(|&answer| answer != accepts(state)).map(|_| node),
+            );
+            pending.extend(self.children(node).map(|(letter, child)| (child, step(state, letter))));
+        }
+        conflicts.sort_by_key(|&node| self.node(node).depth);
+        conflicts
+    }
+}
