@@ -154,7 +154,7 @@ pub(crate) fn train(
         let price = options
             .prune
             .unwrap_or(least_price.max(0.6 * (trainer.errors(&root, &all) as f64).sqrt()));
-        root = trainer.prune(root, &all, price);
+        root = trainer.prune(root, &all, price)?;
         if root.to_tree() == before {
             break;
         }
@@ -237,16 +237,25 @@ impl Trainer<'_> {
 
     /// Replaces each node by a leaf or by one of its subtrees, unless it saves more than `price`
     /// errors for each split that it adds.
-    fn prune(&self, node: Node, traces: &[usize], price: f64) -> Node {
-        let leaf = Node::Leaf(self.majority(traces).0);
-        let Node::Split(mut split) = node else { return leaf };
+    fn prune(&self, node: Node, traces: &[usize], price: f64) -> Result<Node> {
+        let mut best = Node::Leaf(self.majority(traces).0);
+        let Node::Split(mut split) = node else { return Ok(best) };
         let ([fails, holds], [failing, holding]) = (split.children, split.question.divide(traces));
-        split.children = [self.prune(fails, &failing, price), self.prune(holds, &holding, price)];
-        let [fails, holds] = split.children.clone();
-        let cost = |node: &Node| self.errors(node, traces) as f64 + price * node.splits() as f64;
-        [fails, holds, Node::Split(split)]
-            .into_iter()
-            .fold(leaf, |best, node| if cost(&node) < cost(&best) { node } else { best })
+        split.children = [self.prune(fails, &failing, price)?, self.prune(holds, &holding, price)?];
+        let cost = |node: &Node, price: f64| self.errors(node, traces) as f64 + price * node.splits() as f64;
+        let (mut raised, kept) = (split.children.clone(), Node::Split(split));
+        for child in &mut raised {
+            // A subtree was fitted to its own side only. One that comes close deserves to see both.
+            if self.options.refit && cost(child, price) > cost(&kept, price) && cost(child, 4.0 * price) < cost(&kept, 4.0 * price) {
+                self.refit(child, traces)?;
+            }
+        }
+        for node in raised.into_iter().chain([kept]) {
+            if cost(&node, price) < cost(&best, price) {
+                best = node;
+            }
+        }
+        Ok(best)
     }
 
     /// The candidate as a formula that divides `traces` as its cut does. The search saw rounded
