@@ -17,6 +17,7 @@
 #![allow(non_local_definitions, unsafe_code, unreachable_pub, clippy::too_many_arguments)]
 
 pub mod algebra;
+pub mod c;
 pub mod classifier;
 pub mod learning;
 pub mod log;

@@ -48,7 +48,6 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// What a model file holds.
-#[non_exhaustive]
 pub enum ModelFile {
     /// A Mealy machine, from JSON or DOT.
     Mealy(NamedMealy),

@@ -10,6 +10,7 @@ use serde_json::Value;
 pub use crate::bridge::log::Site;
 pub use crate::bridge::panics::{catch, install_panic_hook};
 pub use crate::bridge::plugin::OpenPlugin;
+pub use crate::plugin::{options_schema, parse_options};
 use crate::{Context, DynAlgebra, Learner, Result, Task};
 
 /// What stands behind a [`Context`].

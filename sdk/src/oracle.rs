@@ -29,15 +29,16 @@ pub struct Description {
     /// Whatever makes this system this system. A journal is resumed only under the same identity, so
     /// leave out time-outs, ports and the number of copies. The host takes secrets out.
     pub identity: Value,
-    /// Whether the same word always gets the same answer. If not, the teacher keeps a journal and
-    /// confirms the evidence for each state. Default: `false`.
+    /// Whether the same word always gets the same answer. If not, the teacher votes on conflicts
+    /// and confirms the evidence for each state. Default: `false`.
     #[serde(default)]
     pub deterministic: bool,
     /// How many sessions may be open at once; `None` for any number. Default: one, since two workers
     /// on one server would reset each other.
     #[serde(default)]
     pub copies: Option<usize>,
-    /// Whether [`Oracle::model`] gives the system's own model. Default: `false`.
+    /// Whether [`Oracle::model`] gives the system's own model. If not, the teacher keeps a journal.
+    /// Default: `false`.
     #[serde(default)]
     pub white_box: bool,
     /// The `[algebra]` table to use if the pipeline has none.

@@ -59,7 +59,7 @@ impl Plugin {
     {
         let name = Value::from(kind);
         let build = move |options: &Value, context: &Context, label: &str| {
-            let options: O = parse(options)?;
+            let options: O = parse_options(options)?;
             let parsed = serde_json::to_value(&options).map_err(Error::failed)?;
             let algebra = new(options, context)?;
             let mut config = serde_json::Map::from_iter([("kind".into(), name.clone())]);
@@ -81,8 +81,9 @@ impl Plugin {
         O: DeserializeOwned + JsonSchema,
         T: Oracle + 'static,
     {
-        let build: Build<Box<dyn Oracle>> =
-            Box::new(move |options, context, _| Ok(Box::new(new(parse(options)?, context)?)));
+        let build: Build<Box<dyn Oracle>> = Box::new(move |options, context, _| {
+            Ok(Box::new(new(parse_options(options)?, context)?))
+        });
         self.offer::<O>(Role::Oracle, kind, Constructor::Oracle(build))
     }
 
@@ -97,7 +98,7 @@ impl Plugin {
         T: Learner + 'static,
     {
         let build: BuildForTask<Box<dyn Learner>> = Box::new(move |options, task, context| {
-            Ok(Box::new(new(parse(options)?, task, context)?))
+            Ok(Box::new(new(parse_options(options)?, task, context)?))
         });
         self.offer::<O>(Role::Learner, kind, Constructor::Learner(build))
     }
@@ -113,7 +114,7 @@ impl Plugin {
         T: Tester + 'static,
     {
         let build: BuildForTask<Box<dyn Tester>> = Box::new(move |options, task, context| {
-            Ok(Box::new(new(parse(options)?, task, context)?))
+            Ok(Box::new(new(parse_options(options)?, task, context)?))
         });
         self.offer::<O>(Role::Tester, kind, Constructor::Tester(build))
     }
@@ -128,23 +129,29 @@ impl Plugin {
         O: DeserializeOwned + JsonSchema,
         T: Classifier + 'static,
     {
-        let build: Build<Box<dyn Classifier>> =
-            Box::new(move |options, context, _| Ok(Box::new(new(parse(options)?, context)?)));
+        let build: Build<Box<dyn Classifier>> = Box::new(move |options, context, _| {
+            Ok(Box::new(new(parse_options(options)?, context)?))
+        });
         self.offer::<O>(Role::Classifier, kind, Constructor::Classifier(build))
     }
 
     fn offer<O: JsonSchema>(mut self, role: Role, kind: &str, constructor: Constructor) -> Self {
-        // Inlined, so that the host can set many components' schemas side by side in one document.
-        let settings =
-            SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-        let schema = settings.into_generator().into_root_schema_for::<O>().to_value();
+        let schema = options_schema::<O>();
         self.manifest.components.push(Offer { role, kind: kind.into(), schema });
         self.constructors.push(constructor);
         self
     }
 }
 
-fn parse<O: DeserializeOwned>(options: &Value) -> Result<O> {
+/// The schema of an options struct. It is inlined, so that many can stand side by side in one document.
+pub fn options_schema<O: JsonSchema>() -> Value {
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<O>().to_value()
+}
+
+/// Reads an options struct. An error blames the option at fault.
+pub fn parse_options<O: DeserializeOwned>(options: &Value) -> Result<O> {
     serde_path_to_error::deserialize(options).map_err(|error| {
         let keys = error.path().iter().rev().map(|segment| match segment {
             serde_path_to_error::Segment::Seq { index } => index.to_string(),

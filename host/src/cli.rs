@@ -1,0 +1,231 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+
+use crate::classify::DataFlags;
+
+/// Turns a black box into a model that a person can read.
+#[derive(Parser)]
+#[command(name = "surmise", bin_name = "surmise", version)]
+#[command(
+    after_help = "Example:\n  surmise init quickstart demo\n  surmise run demo/pipeline.toml"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Global {
+    /// Load a plugin library, or every library in a folder (repeatable)
+    #[arg(long = "plugin", value_name = "PATH", global = true)]
+    pub plugins: Vec<PathBuf>,
+    /// Leave out the built-in components
+    #[arg(long, global = true)]
+    pub no_builtins: bool,
+    /// Log each round; given twice, each query
+    #[arg(short, long, action = ArgAction::Count, global = true)]
+    pub verbose: u8,
+    /// Log errors only, and show no progress
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// The form of the log on stderr
+    #[arg(long, value_name = "FORMAT", default_value = "text", global = true)]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run a pipeline: learn a system's automaton, or a formula that classifies signals
+    #[command(
+        after_help = "Examples:\n  surmise run redis.toml\n  surmise run redis.toml --resume --set limits.seconds=600"
+    )]
+    Run {
+        #[command(flatten)]
+        pipeline: PipelineArgs,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Validate a pipeline without touching the system
+    #[command(after_help = "Example:\n  surmise check redis.toml")]
+    Check {
+        #[command(flatten)]
+        pipeline: PipelineArgs,
+    },
+    /// Put one word to the system, and show what was sent, what came back and the output
+    #[command(
+        after_help = "Examples:\n  surmise query redis.toml 'MULTI SET EXEC'\n  surmise query validator.toml 10.0.0.1"
+    )]
+    Query {
+        #[command(flatten)]
+        pipeline: PipelineArgs,
+        /// A word in JSON; or input names with spaces or commas between them; or an acceptor's text
+        #[arg(allow_hyphen_values = true)]
+        word: String,
+    },
+    /// Test the pipeline's system against a saved model; exit 3 if they differ
+    #[command(after_help = "Example:\n  surmise verify redis.toml out/redis/model.json")]
+    Verify {
+        #[command(flatten)]
+        pipeline: PipelineArgs,
+        /// A model.json, or a Mealy machine in DOT
+        model: PathBuf,
+    },
+    /// Compare two automata by behaviour; exit 3 if they differ
+    #[command(after_help = "Example:\n  surmise diff out/redis/model.json out/valkey/model.json")]
+    Diff {
+        /// A model.json, or a Mealy machine in DOT
+        a: PathBuf,
+        /// The model to compare it with
+        b: PathBuf,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run a model on words or on a data file, printing one JSON line for each
+    #[command(
+        after_help = "Examples:\n  echo '[\"MULTI\", \"EXEC\"]' | surmise eval out/redis/model.json\n  surmise eval out/pumps/model.json recordings.csv"
+    )]
+    Eval {
+        /// A model.json, or a Mealy machine in DOT
+        model: PathBuf,
+        /// Words as JSON Lines (default: stdin), or a data file for an STL model
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        data: DataFlags,
+    },
+    /// Print a model in another format
+    #[command(after_help = "Example:\n  surmise export out/redis/model.json --to mermaid")]
+    Export {
+        /// A model.json, or a Mealy machine in DOT
+        model: PathBuf,
+        /// The format to print
+        #[arg(long, value_name = "FORMAT", ignore_case = true)]
+        to: Format,
+    },
+    /// Check a Signal Temporal Logic formula on each trace of a data file
+    #[command(
+        after_help = "Example:\n  surmise monitor 'always[0,30](pressure < 4.5)' recordings.csv"
+    )]
+    Monitor {
+        /// The formula, written as in RTAMT
+        #[arg(allow_hyphen_values = true)]
+        formula: String,
+        /// A data file or folder
+        #[arg(value_name = "DATA")]
+        file: PathBuf,
+        #[command(flatten)]
+        data: DataFlags,
+    },
+    /// List the examples, or write one out, ready to run
+    #[command(after_help = "Examples:\n  surmise init\n  surmise init quickstart demo")]
+    Init {
+        /// The example to write
+        example: Option<String>,
+        /// The folder for its pipeline.toml
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+    /// Print the JSON Schema of pipelines, loaded plugins included
+    #[command(after_help = "Example:\n  surmise schema > surmise.schema.json")]
+    Schema {
+        /// Print it as a reference page in Markdown
+        #[arg(long)]
+        markdown: bool,
+    },
+    /// List, start or check plugins
+    #[command(subcommand, after_help = "Example:\n  surmise plugins list")]
+    Plugins(PluginsCommand),
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:\n  source <(surmise completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum PluginsCommand {
+    /// List the components that a pipeline can name
+    #[command(after_help = "Example:\n  surmise plugins list --plugin target/debug")]
+    List {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Start a plugin crate, with a test and a pipeline that loads its debug build
+    #[command(after_help = "Example:\n  surmise plugins new oracle my-device --sdk ../surmise")]
+    New {
+        /// The role of its component
+        #[arg(value_parser = ["algebra", "oracle", "learner", "tester", "classifier"])]
+        role: String,
+        /// The folder to create; its name becomes the crate's and the component's
+        name: PathBuf,
+        /// Where the SDK is: a checkout of Surmise, or a git URL
+        #[arg(long, value_name = "PATH-OR-GIT-URL")]
+        sdk: Option<String>,
+    },
+    /// Check a built plugin against the contracts of its roles; exit 3 on a fault
+    #[command(after_help = "Example:\n  surmise plugins test target/debug/libmy_device.so")]
+    Test {
+        /// The library
+        library: PathBuf,
+        /// Take components' options from this pipeline (repeatable). Its system is really queried
+        #[arg(long = "pipeline", value_name = "FILE")]
+        pipelines: Vec<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct PipelineArgs {
+    /// A pipeline file, in TOML or JSON
+    pub pipeline: PathBuf,
+    /// Override a key of the pipeline, as in `limits.queries=1000` (repeatable)
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct RunOptions {
+    /// The output folder [default: out/<pipeline's name>]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Print summary.json, and nothing else, on stdout
+    #[arg(long)]
+    pub json: bool,
+    /// Go on from the journal in the output folder
+    #[arg(long)]
+    pub resume: bool,
+    /// Discard the journal in the output folder
+    #[arg(long, conflicts_with = "resume")]
+    pub fresh: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    /// Graphviz, with every transition: for tools
+    Dot,
+    /// Graphviz, with parallel edges merged: for reading
+    CompactDot,
+    /// The model file
+    Json,
+    /// A Mermaid diagram
+    Mermaid,
+    /// The report, as one page that works offline
+    Html,
+    /// A tree's formulas
+    Stl,
+    /// A tree's formulas in RTAMT's syntax
+    Rtamt,
+}

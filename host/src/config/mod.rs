@@ -1,0 +1,186 @@
+//! Pipeline files: reading one, overriding its keys, and pointing errors at its lines.
+
+mod locate;
+pub(crate) mod reference;
+pub(crate) mod schema;
+pub(crate) mod validate;
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use surmise_sdk::files::{parse_json, read_text};
+use surmise_sdk::{Error, Result};
+
+use self::validate::Validator;
+use crate::secrets;
+use crate::terminal::suggest;
+
+/// A component's table: its `kind` and its own options.
+pub(crate) type Table = Map<String, Value>;
+
+/// The most keys in the path of a `--set`.
+const MAX_KEY_DEPTH: usize = 32;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Job {
+    Learn,
+    Classify,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Syntax {
+    Toml,
+    Json,
+}
+
+pub(crate) struct Pipeline {
+    path: PathBuf,
+    syntax: Syntax,
+    text: String,
+    /// The keys that `--set` changed.
+    overridden: Vec<Vec<String>>,
+    /// The content, with overrides applied and secrets filled in.
+    pub document: Value,
+}
+
+impl Pipeline {
+    pub(crate) fn read(path: &Path, overrides: &[String]) -> Result<Self> {
+        let text = read_text(path)?;
+        let syntax = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "toml" => Syntax::Toml,
+            Some(extension) if extension == "json" => Syntax::Json,
+            _ => {
+                return Err(Error::invalid("a pipeline's name must end in `.toml` or `.json`")
+                    .in_file(path.display()));
+            }
+        };
+        let document: Table = match syntax {
+            Syntax::Json => parse_json(&text, path)?,
+            Syntax::Toml => toml::from_str(&text).map_err(|error| {
+                Error::invalid(error.message()).in_file(locate::place(
+                    path,
+                    &text,
+                    error.span().map(|span| span.start),
+                ))
+            })?,
+        };
+        let mut pipeline = Self {
+            path: path.into(),
+            syntax,
+            text,
+            overridden: Vec::new(),
+            document: document.into(),
+        };
+        overrides.iter().try_for_each(|assignment| pipeline.set(assignment))?;
+        pipeline.fill_in_secrets().map_err(|error| pipeline.locate(error))?;
+        Ok(pipeline)
+    }
+
+    fn set(&mut self, assignment: &str) -> Result<()> {
+        let refuse =
+            |cause: &str| Error::invalid(format!("cannot apply `--set {assignment}`: {cause}"));
+        let (key, text) =
+            assignment.split_once('=').ok_or_else(|| refuse("it must be KEY=VALUE"))?;
+        let keys: Vec<String> = key.split('.').map(|key| key.trim().into()).collect();
+        if keys.len() > MAX_KEY_DEPTH {
+            return Err(refuse("the key is nested too deeply"));
+        }
+        let mut slot = &mut self.document;
+        for key in &keys {
+            if slot.is_null() {
+                *slot = Table::new().into();
+            }
+            slot = match slot {
+                Value::Object(table) => table.entry(key).or_insert(Value::Null),
+                Value::Array(items) => key
+                    .parse()
+                    .ok()
+                    .and_then(|index: usize| items.get_mut(index))
+                    .ok_or_else(|| refuse("the list has no such entry"))?,
+                _ => return Err(refuse(&format!("`{key}` is not inside a table"))),
+            };
+        }
+        // Shells strip quotes, so whatever is not a JSON or TOML value is a string.
+        let as_toml = || toml::from_str::<Table>(&format!("value = {text}")).ok()?.remove("value");
+        *slot = serde_json::from_str(text).ok().or_else(as_toml).unwrap_or_else(|| text.into());
+        self.overridden.push(keys);
+        Ok(())
+    }
+
+    fn fill_in_secrets(&mut self) -> Result<()> {
+        for keys in [&["algebra"][..], &["examples", "accept"], &["examples", "reject"]] {
+            if secrets::mentioned_in(keys.iter().fold(&self.document, |table, key| &table[key])) {
+                let error = Error::invalid(
+                    "a secret cannot stand here, because the model would give it away",
+                );
+                return Err(keys.iter().rev().fold(error, Error::at));
+            }
+        }
+        secrets::expand(&mut self.document)
+    }
+
+    /// The file's name without its extension.
+    pub(crate) fn name(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// The folder that its paths are relative to.
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
+    pub(crate) fn job(&self) -> Result<Job> {
+        match &self.document["pipeline"] {
+            job if job == "learn" => Ok(Job::Learn),
+            job if job == "classify" => Ok(Job::Classify),
+            Value::Null => Err(Error::invalid("the key `pipeline` is missing")
+                .with_help(
+                    "start the file with `pipeline = \"learn\"` or `pipeline = \"classify\"`",
+                )
+                .at("pipeline")),
+            other => {
+                let help = suggest(other.as_str().unwrap_or_default(), ["learn", "classify"]);
+                Err(Error::invalid(format!("unknown pipeline {other}"))
+                    .with_help(help)
+                    .at("pipeline"))
+            }
+        }
+    }
+
+    /// The libraries and folders under `plugins`. A value of another type is refused with the other settings.
+    pub(crate) fn plugins(&self) -> Vec<PathBuf> {
+        let listed = self.document["plugins"].as_array().into_iter().flatten();
+        listed.filter_map(Value::as_str).map(|path| self.folder().join(path)).collect()
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.document["seed"].as_u64().unwrap_or(0)
+    }
+
+    /// Checks the pipeline against the schema of `T` and the keys that every pipeline has, and reads it.
+    pub(crate) fn settings<T: DeserializeOwned + JsonSchema>(&self) -> Result<T> {
+        Validator::new(schema::of_job::<T>(self.job()?))?.check(&self.document, "the pipeline")?;
+        let mut own = self.document.as_object().cloned().unwrap_or_default();
+        own.retain(|key, _| !schema::COMMON_KEYS.contains(&key.as_str()));
+        surmise_sdk::host::parse_options(&own.into())
+    }
+
+    /// Gives an error that blames an option the place where that option stands.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        if error.place().is_some() || error.option().is_empty() {
+            return error;
+        }
+        let blamed = error.option();
+        let place = match self.overridden.iter().rev().find(|keys| blamed.starts_with(keys)) {
+            Some(keys) => format!("--set {}", keys.join(".")),
+            None => locate::place(
+                &self.path,
+                &self.text,
+                locate::offset(&self.text, self.syntax, blamed),
+            ),
+        };
+        error.in_file(place)
+    }
+}

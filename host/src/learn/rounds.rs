@@ -1,0 +1,302 @@
+//! The main loop: conjecture, test, refine. It trusts no plugin to keep its contract.
+
+use rustc_hash::FxHashMap;
+use surmise_sdk::host::catch;
+use surmise_sdk::{
+    Error, ErrorKind, Hypothesis, Learner, Query, Result, Teacher as _, Tester, Verdict, Word,
+};
+use tracing::{debug, info_span};
+
+use super::hypothesis::{self, refute};
+use super::setup::Setup;
+use super::summary::{Point, Status};
+use crate::registry::Built;
+use crate::teacher::{Phase, Teacher};
+
+/// A cache of up to this many nodes is checked against every hypothesis; a larger one, after it has
+/// grown by a fifth, and against the last.
+const SMALL_CACHE: usize = 300_000;
+/// How often, beyond twice its length, one counterexample may be handed over without a new state.
+const MAX_REPEATS: usize = 100;
+/// With `known_states`, the tester is given up on after this many passes in a row that ask nothing new.
+const MAX_IDLE_PASSES: usize = 20;
+
+/// How far a finished run's model can be trusted.
+pub(super) struct Trust {
+    pub status: Status,
+    pub statement: String,
+    pub warnings: Vec<String>,
+}
+
+pub(super) struct Rounds<'a> {
+    pub setup: &'a mut Setup,
+    pub teacher: Teacher,
+    /// The latest hypothesis.
+    pub best: Option<Hypothesis>,
+    pub equivalence_queries: u64,
+    pub curve: Vec<Point>,
+    pub warnings: Vec<String>,
+    cache_checked_at: usize,
+}
+
+impl<'a> Rounds<'a> {
+    pub(super) fn new(setup: &'a mut Setup, teacher: Teacher) -> Self {
+        Self {
+            setup,
+            teacher,
+            best: None,
+            equivalence_queries: 0,
+            curve: Vec::new(),
+            warnings: Vec::new(),
+            cache_checked_at: 0,
+        }
+    }
+
+    /// Learns until the tester is satisfied. Whenever a vote overturns an answer, it starts again over the cache.
+    pub(super) fn run(&mut self) -> Result<Trust> {
+        loop {
+            self.setup.control.set_progress(0, None);
+            let outcome = catch("Surmise", || self.attempt());
+            match self.teacher.take_halt().map_or(outcome, Err) {
+                Err(error) if error.kind() == ErrorKind::Revised => {
+                    debug!("relearning from the repaired cache")
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn attempt(&mut self) -> Result<Trust> {
+        self.ask_examples()?;
+        let (mut learner, mut tester) = (self.setup.learner()?, self.setup.tester()?);
+        let outcome = self.converge(&mut learner, &mut tester);
+        if outcome.as_ref().is_err_and(|error| error.kind() != ErrorKind::Revised) {
+            let fits = |guess: &Hypothesis| {
+                self.best.is_none()
+                    || self
+                        .setup
+                        .settings
+                        .limits
+                        .states
+                        .is_none_or(|limit| guess.state_count() as u64 <= limit)
+            };
+            let guess = learner.component.best_guess().filter(|guess| {
+                hypothesis::check(guess, self.teacher.symbols()).is_ok() && fits(guess)
+            });
+            self.best = guess.or(self.best.take());
+        }
+        outcome
+    }
+
+    /// Puts the user's examples to the system, and corrects those that it contradicts.
+    pub(super) fn ask_examples(&mut self) -> Result<()> {
+        let examples = &mut self.setup.task.examples;
+        let words: Vec<Word> = [&examples.accept[..], &examples.reject, &examples.words].concat();
+        let answers =
+            self.teacher.ask(&words.iter().map(|word| Query::new(word)).collect::<Vec<_>>())?;
+        if self.teacher.symbols().algebra().is_some() {
+            let said_accepted = examples.accept.len();
+            (examples.accept, examples.reject) = (Vec::new(), Vec::new());
+            for (index, (word, answer)) in words.into_iter().zip(answers).enumerate() {
+                let (accepted, symbols) = (answer[0] == true.into(), self.teacher.symbols());
+                if accepted != (index < said_accepted) {
+                    self.warnings.push(format!(
+                        "the example {} is in fact {} by the system",
+                        symbols.word_to_json(&word),
+                        symbols.output_name(answer[0])
+                    ));
+                }
+                if accepted { &mut examples.accept } else { &mut examples.reject }.push(word);
+            }
+        }
+        Ok(())
+    }
+
+    fn converge(
+        &mut self,
+        learner: &mut Built<Box<dyn Learner>>,
+        tester: &mut Built<Box<dyn Tester>>,
+    ) -> Result<Trust> {
+        let mut counterexample: Option<Word> = None;
+        let mut repeats: FxHashMap<(Word, usize), usize> = FxHashMap::default();
+        for number in 1u64.. {
+            let _round = info_span!("round", number).entered();
+            let hypothesis = self.conjecture(learner, counterexample.as_deref())?;
+            let states = hypothesis.state_count();
+            // One refinement need not fix a counterexample, and a free one beats any that costs queries.
+            let unfixed = counterexample
+                .map_or(Ok(None), |word| refute(&hypothesis, &word, &mut self.teacher));
+            let outcome = unfixed.and_then(|unfixed| {
+                unfixed.map_or_else(|| self.challenge(&hypothesis, tester), |word| Ok(Err(word)))
+            });
+            self.best = Some(hypothesis);
+            let word = match outcome? {
+                Ok(trust) => return Ok(trust),
+                Err(word) => word,
+            };
+            debug!(word = %self.teacher.symbols().word_to_json(&word), length = word.len(), "counterexample");
+            let times = repeats.entry((word.clone(), states)).or_default();
+            *times += 1;
+            if *times > MAX_REPEATS + 2 * word.len() {
+                let word = self.teacher.symbols().word_to_json(&word);
+                return Err(Error::failed(format!(
+                    "{} makes no progress: its hypothesis is still wrong on {word} after {times} refinements",
+                    learner.label
+                )));
+            }
+            counterexample = Some(word);
+        }
+        unreachable!("rounds do not run out")
+    }
+
+    fn conjecture(
+        &mut self,
+        learner: &mut Built<Box<dyn Learner>>,
+        counterexample: Option<&[surmise_sdk::Letter]>,
+    ) -> Result<Hypothesis> {
+        let _phase = info_span!("learning").entered();
+        self.teacher.counts().enter(Phase::Learning);
+        self.setup.control.check()?;
+        let hypothesis = self.call(&learner.label, |teacher| {
+            counterexample.map_or(Ok(()), |word| learner.component.refine(word, teacher))?;
+            let hypothesis = learner.component.conjecture(teacher)?;
+            hypothesis::check(&hypothesis, teacher.symbols()).map(|()| hypothesis)
+        })?;
+        let (states, cost) = (hypothesis.state_count(), self.teacher.counts().total());
+        debug!(states, queries = cost.queries, symbols = cost.symbols, "hypothesis");
+        self.setup.control.set_progress(states as u64, None);
+        if let Err(stopped) = self.teacher.check_states(states as u64) {
+            self.best.get_or_insert(hypothesis);
+            return Err(stopped);
+        }
+        self.curve.push(Point { cost, states });
+        Ok(hypothesis)
+    }
+
+    /// Ends with how far the hypothesis can be trusted, or else with a confirmed counterexample.
+    pub(super) fn challenge(
+        &mut self,
+        hypothesis: &Hypothesis,
+        tester: &mut Built<Box<dyn Tester>>,
+    ) -> Result<Result<Trust, Word>> {
+        let _phase = info_span!("testing").entered();
+        self.teacher.counts().enter(Phase::Testing);
+        let cached = self.teacher.cached();
+        if !tester.component.needs_model()
+            && (cached <= SMALL_CACHE
+                || cached >= self.cache_checked_at + self.cache_checked_at / 5)
+            && let Some(word) = self.cached_counterexample(hypothesis)?
+        {
+            return Ok(Err(word));
+        }
+        let known = self.setup.task.known_states;
+        let complete = |known| {
+            hypothesis.state_count() >= known
+                && hypothesis::distinct_states(hypothesis, self.teacher.symbols()) >= known
+        };
+        let trust = match known {
+            Some(known) if complete(known) => {
+                let excess = (hypothesis.state_count() > known).then(|| format!("the system has more states than `known_states`, which is {known}; it may have yet more"));
+                Trust {
+                    status: Status::Tested,
+                    statement: format!(
+                        "it has the {known} states that the system is known to have"
+                    ),
+                    warnings: excess.into_iter().collect(),
+                }
+            }
+            _ => match self.test(hypothesis, tester, known)? {
+                Ok(trust) => trust,
+                found => return Ok(found),
+            },
+        };
+        let overlooked = if trust.status == Status::Exact {
+            None
+        } else {
+            self.cached_counterexample(hypothesis)?
+        };
+        Ok(overlooked.map_or(Ok(trust), Err))
+    }
+
+    fn cached_counterexample(&mut self, hypothesis: &Hypothesis) -> Result<Option<Word>> {
+        self.cache_checked_at = self.teacher.cached();
+        self.teacher
+            .contradiction(hypothesis)
+            .map_or(Ok(None), |word| refute(hypothesis, &word, &mut self.teacher))
+    }
+
+    /// Calls the tester once, or for as long as it finds new questions if more states are `known` to exist.
+    fn test(
+        &mut self,
+        hypothesis: &Hypothesis,
+        tester: &mut Built<Box<dyn Tester>>,
+        known: Option<usize>,
+    ) -> Result<Result<Trust, Word>> {
+        let mut idle = 0;
+        for pass in 1u64.. {
+            self.setup.control.check()?;
+            self.equivalence_queries += 1;
+            let before = self.teacher.counts().total();
+            let (statement, mut warnings) = match self
+                .call(&tester.label, |teacher| tester.component.test(hypothesis, teacher))?
+            {
+                Verdict::Passed { statement, warnings } => (statement, warnings),
+                Verdict::Proved => {
+                    return Ok(Ok(Trust {
+                        status: Status::Exact,
+                        statement: "proved equal to the system".into(),
+                        warnings: Vec::new(),
+                    }));
+                }
+                Verdict::Counterexample(word) => {
+                    // The learner would have to ask this word, if the tester has not.
+                    self.teacher.counts().enter(Phase::Learning);
+                    let confirmed = self.call(&tester.label, |teacher| {
+                        let spurious = |teacher: &Teacher| {
+                            Error::failed(format!(
+                                "{} is no counterexample: system and hypothesis agree on it",
+                                teacher.symbols().word_to_json(&word)
+                            ))
+                        };
+                        refute(hypothesis, &word, teacher)?.ok_or_else(|| spurious(teacher))
+                    });
+                    return confirmed.map(Err);
+                }
+            };
+            idle = if self.teacher.counts().total() == before { idle + 1 } else { 0 };
+            if let Some(known) = known {
+                let shortfall = format!(
+                    "`known_states` is {known}, but testing has found only {} states",
+                    hypothesis.state_count()
+                );
+                if idle < MAX_IDLE_PASSES {
+                    if pass >= 16 && pass.is_power_of_two() {
+                        tracing::warn!(
+                            passes = pass,
+                            "{shortfall}; it goes on until a limit or Ctrl-C stops it"
+                        );
+                    }
+                    continue;
+                }
+                warnings.push(shortfall);
+            }
+            return Ok(Ok(Trust { status: Status::Tested, statement, warnings }));
+        }
+        unreachable!("passes do not run out")
+    }
+
+    /// Calls a plugin. The teacher's own error stands whatever the plugin made of it; any other names the plugin.
+    fn call<T>(&mut self, label: &str, body: impl FnOnce(&mut Teacher) -> Result<T>) -> Result<T> {
+        let result = body(&mut self.teacher);
+        if let Some(halt) = self.teacher.take_halt() {
+            return Err(halt);
+        }
+        result.map_err(|error| match error.kind() {
+            ErrorKind::Stopped => error,
+            // Only the teacher may say this, or the run would start again for ever.
+            ErrorKind::Revised => Error::failed(error.message()).context(label),
+            _ if error.message().starts_with(label) => error,
+            _ => error.context(label),
+        })
+    }
+}

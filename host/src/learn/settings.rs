@@ -1,0 +1,73 @@
+//! The keys of a `learn` pipeline.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::config::Table;
+
+/// Questions a system, and returns its automaton.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    /// The system to learn.
+    #[schemars(with = "Table", extend("x-surmise-role" = "oracle"))]
+    pub oracle: Value,
+    /// An acceptor's alphabet. Default: a saved automaton's own, or else intervals of characters.
+    #[serde(default)]
+    #[schemars(with = "Table", extend("x-surmise-role" = "algebra", "default" = {}))]
+    pub algebra: Value,
+    /// Builds hypotheses. Default: L# for a Mealy system, shared guards for an acceptor.
+    #[serde(default)]
+    #[schemars(with = "Table", extend("x-surmise-role" = "learner", "default" = {}))]
+    pub learner: Value,
+    /// Looks for counterexamples. Default: exact comparison for a white box, or else exploration.
+    #[serde(default)]
+    #[schemars(with = "Table", extend("x-surmise-role" = "tester", "default" = {}))]
+    pub equivalence: Value,
+    /// How many copies of the system answer queries at once.
+    #[serde(default = "one")]
+    #[schemars(range(min = 1, max = 1024))]
+    pub workers: usize,
+    /// Mealy models of earlier versions of the system. A wrong one costs queries, never correctness.
+    #[serde(default)]
+    pub prior: Vec<PathBuf>,
+    /// The system's number of states. Testing goes on until a hypothesis has that many, and then stops.
+    #[schemars(range(min = 1))]
+    pub known_states: Option<usize>,
+    /// Words that show a tester where to look.
+    #[serde(default)]
+    pub examples: Examples,
+    /// Past any of these the run stops, saves its best model and exits with status 4.
+    #[serde(default)]
+    pub limits: Limits,
+}
+
+fn one() -> usize {
+    1
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Examples {
+    /// Words that an acceptor accepts.
+    pub accept: Vec<Value>,
+    /// Words that an acceptor rejects.
+    pub reject: Vec<Value>,
+    /// Lists of inputs that take a Mealy system somewhere worth seeing.
+    pub words: Vec<Value>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Limits {
+    /// The most queries, those that the journal answers included.
+    pub queries: Option<u64>,
+    /// The most states.
+    pub states: Option<u64>,
+    /// The longest time.
+    #[schemars(range(min = 0))]
+    pub seconds: Option<f64>,
+}

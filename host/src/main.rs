@@ -1,0 +1,5 @@
+//! The `surmise` command.
+
+fn main() -> std::process::ExitCode {
+    surmise::main()
+}

@@ -1,0 +1,147 @@
+//! Models as the commands see them, and the text of their files.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use surmise_sdk::automata::dot;
+use surmise_sdk::automata::saved::{SavedMealy, SavedSfa};
+use surmise_sdk::files::{MODEL_FORMAT, MODEL_VERSION, ModelFile, read_model};
+use surmise_sdk::{DynAlgebra, Error, Guard, NamedMealy, Result, Sfa};
+
+use crate::classify::StlModel;
+use crate::registry::{Builder, Registry};
+
+pub(crate) enum Model {
+    Automaton(Automaton),
+    Stl(StlModel),
+}
+
+pub(crate) enum Automaton {
+    Mealy(NamedMealy),
+    Sfa(SavedSfa),
+}
+
+impl Model {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        match read_model(path)? {
+            ModelFile::Mealy(model) => Ok(Self::Automaton(Automaton::Mealy(model))),
+            ModelFile::Sfa(model) => Ok(Self::Automaton(Automaton::Sfa(model))),
+            ModelFile::Other { kind, text } => StlModel::parse(&kind, &text, path).map(Self::Stl),
+        }
+    }
+}
+
+impl Automaton {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        match Model::read(path)? {
+            Model::Automaton(automaton) => Ok(automaton),
+            Model::Stl(_) => {
+                Err(Error::invalid("this is an STL model, where an automaton is needed")
+                    .in_file(path.display()))
+            }
+        }
+    }
+
+    pub(crate) fn state_count(&self) -> usize {
+        match self {
+            Self::Mealy(model) => model.machine.state_count(),
+            Self::Sfa(model) => model.states.len(),
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Result<String> {
+        match self {
+            Self::Mealy(model) => model_json("mealy", &SavedMealy::new(model)),
+            Self::Sfa(model) => model_json("sfa", model),
+        }
+    }
+
+    /// The exact DOT form, for tools.
+    pub(crate) fn to_dot(&self) -> String {
+        match self {
+            Self::Mealy(model) => dot::write_mealy(model),
+            Self::Sfa(model) => dot::write_sfa(model),
+        }
+    }
+}
+
+/// Builds the algebra that a saved automaton names, and reads its guards in it.
+pub(crate) fn revive(
+    saved: &SavedSfa,
+    path: &Path,
+    registry: &Arc<Registry>,
+) -> Result<(Sfa<Guard>, DynAlgebra)> {
+    let algebra = Builder::idle(registry).algebra(&saved.algebra).map_err(|error| {
+        let refusal = Error::new(error.kind(), error.message())
+            .context("cannot build the model's algebra")
+            .in_file(path.display());
+        match saved.plugins.iter().find(|plugin| !registry.has_plugin(&plugin.name)) {
+            Some(plugin) => refusal.with_help(format!(
+                "load plugin `{}` {} with `--plugin`",
+                plugin.name, plugin.version
+            )),
+            None => refusal,
+        }
+    })?;
+    let sfa =
+        saved.load(&algebra).map_err(|cause| Error::invalid(cause).in_file(path.display()))?;
+    Ok((sfa, algebra))
+}
+
+/// The text of a `model.json`, whose other fields are those of `body`.
+pub(crate) fn model_json(kind: &str, body: &impl Serialize) -> Result<String> {
+    #[derive(Serialize)]
+    struct File<'a, T> {
+        format: &'a str,
+        version: u64,
+        kind: &'a str,
+        #[serde(flatten)]
+        body: &'a T,
+    }
+
+    let mut text = Vec::new();
+    let mut serializer =
+        serde_json::Serializer::with_formatter(&mut text, LinePerEntry { depth: 0 });
+    File { format: MODEL_FORMAT, version: MODEL_VERSION, kind, body }
+        .serialize(&mut serializer)
+        .map_err(Error::failed)?;
+    text.push(b'\n');
+    String::from_utf8(text).map_err(Error::failed)
+}
+
+/// Gives each top-level field a line, and each entry of a top-level list. So a state is one line of
+/// a diff, and a large model stays a third of its fully indented size.
+struct LinePerEntry {
+    depth: usize,
+}
+
+impl Formatter for LinePerEntry {
+    fn begin_object<W: ?Sized + io::Write>(&mut self, writer: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        writer.write_all(b"{")
+    }
+
+    fn end_object<W: ?Sized + io::Write>(&mut self, writer: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        writer.write_all(if self.depth == 0 { b"\n}" } else { b"}" })
+    }
+
+    fn begin_object_key<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
+        writer.write_all(&if self.depth == 1 { &b",\n "[..] } else { b"," }[usize::from(first)..])
+    }
+
+    fn begin_array_value<W: ?Sized + io::Write>(
+        &mut self,
+        writer: &mut W,
+        first: bool,
+    ) -> io::Result<()> {
+        writer.write_all(&if self.depth == 1 { &b",\n  "[..] } else { b"," }[usize::from(first)..])
+    }
+}

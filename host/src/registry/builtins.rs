@@ -1,0 +1,28 @@
+//! The one file that names components: the plugins that are linked in, and the defaults.
+
+use surmise_sdk::{Alphabet, Plugin};
+
+pub(super) fn plugins() -> Vec<Plugin> {
+    vec![
+        surmise_algebras::module(),
+        surmise_lsharp::module(),
+        surmise_oracles::module(),
+        surmise_sfa_learners::module(),
+        surmise_stl_trees::module(),
+        surmise_testers::module(),
+    ]
+}
+
+pub(super) const DEFAULT_ALGEBRA: &str = "intervals";
+pub(super) const DEFAULT_CLASSIFIER: &str = "stl-tree";
+
+pub(super) fn default_learner(alphabet: &Alphabet) -> &'static str {
+    match alphabet {
+        Alphabet::Inputs(_) => "lsharp",
+        Alphabet::Symbolic(_) => "shared-guards",
+    }
+}
+
+pub(super) fn default_tester(white_box: bool) -> &'static str {
+    if white_box { "exact" } else { "explore" }
+}

@@ -1,0 +1,208 @@
+//! Wraps the table of an oracle written in C as an ordinary plugin.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+
+use serde_json::{Value, json};
+use surmise_plugin_api::c;
+use surmise_sdk::host::OpenPlugin;
+use surmise_sdk::{Context, Description, Error, Oracle, Plugin, Result, Session};
+
+use super::loader::refusal;
+use crate::config::Table;
+
+/// The size of the buffer for an output or a message.
+const TEXT_CAPACITY: usize = 1 << 16;
+
+/// The checked content of a table.
+#[derive(Clone)]
+struct Functions {
+    name: String,
+    inputs: Option<Vec<String>>,
+    flags: u32,
+    create: c::Create,
+    destroy: c::Destroy,
+    queries: Queries,
+}
+
+#[derive(Clone, Copy)]
+enum Queries {
+    Mealy(c::Reset, c::Step),
+    Acceptor(c::Accepts),
+}
+
+/// # Safety
+///
+/// `table` is null, or points to what `surmise.h` describes, in a library that is never unloaded.
+pub(super) unsafe fn open(table: *const c::Oracle) -> Result<OpenPlugin> {
+    if table.is_null() {
+        return Err(refusal("`surmise_oracle_table` returned NULL"));
+    }
+    // SAFETY: every version starts with these two numbers. Nothing more is read until they fit.
+    let [abi, size] = unsafe { table.cast::<[u32; 2]>().read() };
+    if abi != c::ABI {
+        return Err(refusal(format!("it has C ABI {abi}, and this Surmise has {}", c::ABI)));
+    } else if (size as usize) < size_of::<c::Oracle>() {
+        return Err(refusal(format!("its table's `size` is {size}"))
+            .with_help("set it to `sizeof(surmise_oracle)`"));
+    }
+    // SAFETY: the table is long enough, its strings end with a NUL, and its inputs end with a null.
+    let (table, [name, version, schema], inputs) = unsafe {
+        let table = table.read();
+        let text = |text: *const c_char| {
+            (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
+        };
+        let inputs = (!table.inputs.is_null())
+            .then(|| (0..).map_while(|index| text(*table.inputs.add(index))).collect());
+        (table, [table.name, table.version, table.options_schema].map(text), inputs)
+    };
+    let missing = |field: &str| refusal(format!("its table's `{field}` is NULL"));
+    let functions = Functions {
+        name: name.ok_or_else(|| missing("name"))?,
+        flags: table.flags,
+        create: table.create.ok_or_else(|| missing("create"))?,
+        destroy: table.destroy.ok_or_else(|| missing("destroy"))?,
+        queries: match inputs {
+            Some(_) => Queries::Mealy(
+                table.reset.ok_or_else(|| missing("reset"))?,
+                table.step.ok_or_else(|| missing("step"))?,
+            ),
+            None => Queries::Acceptor(table.accepts.ok_or_else(|| missing("accepts"))?),
+        },
+        inputs,
+    };
+    let schema =
+        schema.map_or(Ok(json!({ "type": "object" })), |schema| serde_json::from_str(&schema));
+    let name = functions.name.clone();
+    let new = move |options: Table, _: &Context| {
+        Ok(COracle { functions: functions.clone(), options: options.into() })
+    };
+    let mut plugin =
+        OpenPlugin::linked(Plugin::new(&name, &version.unwrap_or_default()).oracle(&name, new))?;
+    plugin.manifest.components[0].schema =
+        schema.map_err(|cause| refusal(format!("its `options_schema` is not JSON: {cause}")))?;
+    Ok(plugin)
+}
+
+struct COracle {
+    functions: Functions,
+    options: Value,
+}
+
+impl Oracle for COracle {
+    fn describe(&self) -> Description {
+        let mut description = match &self.functions.inputs {
+            Some(inputs) => Description::mealy(inputs, self.options.clone()),
+            None => Description::acceptor(self.options.clone()),
+        };
+        description.deterministic = self.functions.flags & c::DETERMINISTIC != 0;
+        description.copies = (self.functions.flags & c::MANY_COPIES == 0).then_some(1);
+        description
+    }
+
+    fn open(&self, worker: usize) -> Result<Box<dyn Session>> {
+        let options = CString::new(self.options.to_string()).map_err(Error::failed)?;
+        let mut text = Text { buffer: vec![0; TEXT_CAPACITY], oracle: self.functions.name.clone() };
+        let mut state = std::ptr::null_mut();
+        // SAFETY: the arguments are as `surmise.h` describes them.
+        text.lend(|text| unsafe {
+            (self.functions.create)(
+                options.as_ptr(),
+                worker as u32,
+                &raw mut state,
+                text,
+                TEXT_CAPACITY,
+            )
+        })?;
+        Ok(Box::new(CSession {
+            state,
+            queries: self.functions.queries,
+            destroy: self.functions.destroy,
+            text,
+        }))
+    }
+}
+
+/// The buffer for outputs and messages.
+struct Text {
+    buffer: Vec<u8>,
+    oracle: String,
+}
+
+impl Text {
+    fn lend(&mut self, call: impl FnOnce(*mut c_char) -> c_int) -> Result<String> {
+        self.buffer[0] = 0;
+        let status = call(self.buffer.as_mut_ptr().cast());
+        let fault = |cause: &str| format!("oracle `{}`: {cause}", self.oracle);
+        let text = CStr::from_bytes_until_nul(&self.buffer[..TEXT_CAPACITY - 1])
+            .map_err(|_| Error::failed(fault("its text fills the whole buffer")))?;
+        let message = || {
+            if text.is_empty() {
+                fault(&format!("it returned {status}"))
+            } else {
+                fault(&text.to_string_lossy())
+            }
+        };
+        match status {
+            c::OK => text
+                .to_str()
+                .map(Into::into)
+                .map_err(|_| Error::failed(fault("its output is not UTF-8"))),
+            c::LOST => Err(Error::lost(message())),
+            _ => Err(Error::failed(message())),
+        }
+    }
+}
+
+struct CSession {
+    state: *mut c_void,
+    queries: Queries,
+    destroy: c::Destroy,
+    text: Text,
+}
+
+// SAFETY: `surmise.h` tells authors that a session may move between threads.
+unsafe impl Send for CSession {}
+
+fn wrong_machine() -> Error {
+    Error::failed("the C oracle was asked as the other kind of machine")
+}
+
+// SAFETY, for each call below: `state` came from `create`, and the arguments are as `surmise.h` describes them.
+impl Session for CSession {
+    fn reset(&mut self) -> Result<()> {
+        let Queries::Mealy(reset, _) = self.queries else { return Err(wrong_machine()) };
+        self.text.lend(|text| unsafe { reset(self.state, text, TEXT_CAPACITY) }).map(drop)
+    }
+
+    fn step(&mut self, input: &str) -> Result<String> {
+        let Queries::Mealy(_, step) = self.queries else { return Err(wrong_machine()) };
+        let input = CString::new(input).map_err(Error::failed)?;
+        self.text.lend(|text| unsafe { step(self.state, input.as_ptr(), text, TEXT_CAPACITY) })
+    }
+
+    fn accepts(&mut self, word: &Value) -> Result<bool> {
+        let Queries::Acceptor(accepts) = self.queries else { return Err(wrong_machine()) };
+        let word = word.as_str().map_or_else(|| word.to_string(), Into::into) + "\0";
+        let mut accepted = 0;
+        self.text.lend(|text| unsafe {
+            accepts(
+                self.state,
+                word.as_ptr().cast(),
+                word.len() - 1,
+                &raw mut accepted,
+                text,
+                TEXT_CAPACITY,
+            )
+        })?;
+        Ok(accepted != 0)
+    }
+}
+
+impl Drop for CSession {
+    fn drop(&mut self) {
+        // SAFETY: `state` came from `create`, and is not used again.
+        unsafe { (self.destroy)(self.state) }
+    }
+}

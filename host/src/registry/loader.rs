@@ -1,0 +1,121 @@
+//! Opens a plugin library.
+//!
+//! `abi_stable`'s own loader returns the first library for every later path, and refuses an older
+//! plugin once the ABI has grown. So this opens the file itself, and checks the older side's layout
+//! against the newer one's with fresh state each time.
+
+#![allow(unsafe_code)]
+
+use std::error::Error as _;
+use std::path::Path;
+
+use abi_stable::StableAbi;
+use abi_stable::abi_stability::abi_checking::{
+    CheckingGlobals, check_layout_compatibility_with_globals,
+};
+use abi_stable::library::{AbiHeaderRef, LibHeader, ROOT_MODULE_LOADER_NAME, RootModule};
+use libloading::Library;
+use object::read::elf::{FileHeader, ProgramHeader};
+use surmise_plugin_api::{ModuleRef, c};
+use surmise_sdk::host::OpenPlugin;
+use surmise_sdk::{Error, Result};
+
+use super::{c_oracle, log_sink};
+
+pub(super) fn load(path: &Path) -> Result<OpenPlugin> {
+    check_whole(path)?;
+    // SAFETY: a library's initialisers can do anything; the user vouches for it by naming it.
+    let library =
+        unsafe { Library::new(path) }.map_err(|cause| refusal(cause.source().unwrap_or(&cause)))?;
+    // Never unloaded: its code and constants stay in use until the process ends.
+    let library: &'static Library = Box::leak(Box::new(library));
+    // SAFETY: a library that exports one of these names gives it the type that the name promises.
+    unsafe {
+        if let Ok(header) = library.get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME) {
+            open(
+                header
+                    .upgrade()
+                    .map_err(|_| refusal("it was built with another version of `abi_stable`"))?,
+            )
+        } else if let Ok(entry) = library.get::<c::Entry>(c::ENTRY_NAME) {
+            c_oracle::open(entry())
+        } else {
+            Err(refusal("this library is not a Surmise plugin").with_help(
+                "a plugin calls `surmise_sdk::export!`, or defines `surmise_oracle_table` in C",
+            ))
+        }
+    }
+}
+
+pub(super) fn refusal(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("cannot load the plugin: {cause}"))
+}
+
+/// `dlopen` maps a truncated library without a word, and the process then dies of SIGBUS.
+fn check_whole(path: &Path) -> Result<()> {
+    fn segments_fit<Header: FileHeader>(bytes: &[u8]) -> object::Result<bool> {
+        let header = Header::parse(bytes)?;
+        let endian = header.endian()?;
+        // The section table ends the file, so reading it catches a cut that spares the segments.
+        header.section_headers(endian, bytes)?;
+        Ok(header
+            .program_headers(endian, bytes)?
+            .iter()
+            .all(|segment| segment.data(endian, bytes).is_ok()))
+    }
+
+    if !path.is_file() {
+        return Err(refusal("it is not a file"));
+    }
+    let bytes = std::fs::read(path).map_err(refusal)?;
+    if bytes.is_empty() {
+        return Err(refusal("the file is empty"));
+    } else if !bytes.starts_with(b"\x7fELF") {
+        return if cfg!(target_os = "linux") {
+            Err(refusal("the file is not a shared library"))
+        } else {
+            Ok(())
+        };
+    }
+    let fit = segments_fit::<object::elf::FileHeader64<object::Endianness>>(&bytes)
+        .or_else(|_| segments_fit::<object::elf::FileHeader32<object::Endianness>>(&bytes));
+    if fit.unwrap_or(false) {
+        Ok(())
+    } else {
+        Err(refusal("the file is truncated or damaged").with_help("build or copy it again"))
+    }
+}
+
+fn open(header: &'static LibHeader) -> Result<OpenPlugin> {
+    if header.root_mod_consts().name() != ModuleRef::NAME {
+        return Err(refusal("this library is a plugin for another program"));
+    }
+    let rebuild = "build it against the SDK of this release";
+    let ours = ModuleRef::VERSION_STRINGS.parsed().map_err(refusal)?;
+    let theirs = header.version_strings().parsed().map_err(refusal)?;
+    if ours.major != theirs.major {
+        return Err(refusal(format!(
+            "it has plugin API version {theirs}, and this Surmise has {ours}"
+        ))
+        .with_help(rebuild));
+    }
+    let layout = header
+        .layout()
+        .ok_or_else(|| refusal("it does not describe its types").with_help(rebuild))?;
+    let plugin_is_older = (theirs.minor, theirs.patch) < (ours.minor, ours.patch);
+    let (older, newer) =
+        if plugin_is_older { (layout, ModuleRef::LAYOUT) } else { (ModuleRef::LAYOUT, layout) };
+    if let Err(differences) =
+        check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new())
+    {
+        tracing::debug!(%differences, "the plugin's types differ from the host's");
+        return Err(refusal(format!(
+            "its types differ from those of plugin API {ours}; `-v` shows how"
+        ))
+        .with_help(rebuild));
+    }
+    // SAFETY: the layouts were just found compatible.
+    let module = unsafe { header.unchecked_layout::<ModuleRef>() }.map_err(refusal)?;
+    OpenPlugin::loaded(module.open()(Some(log_sink::new()).into()))
+        .map_err(|error| refusal(error.message()))
+}

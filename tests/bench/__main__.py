@@ -1,0 +1,34 @@
+"""Print Surmise's costs and times beside its peers', as the tables of docs/benchmarks.md."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import subprocess
+import tempfile
+from pathlib import Path
+
+from harness import Bench
+
+SECTIONS = ("mealy", "symbolic", "live", "stl")
+REPOSITORY = Path(__file__).resolve().parents[2]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the folder that holds `data` and `peers`")
+    parser.add_argument("--only", choices=SECTIONS, action="append", help="run just this section")
+    parser.add_argument("--surmise", type=Path, help="the binary to measure (default: a release build)")
+    arguments = parser.parse_args()
+    if not (arguments.folder / "data").is_dir():
+        parser.error(f"{arguments.folder} has no folder `data`")
+    if arguments.surmise is None:
+        subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=REPOSITORY, check=True)
+    surmise = (arguments.surmise or REPOSITORY / "target/release/surmise").resolve()
+    for section in arguments.only or SECTIONS:
+        with tempfile.TemporaryDirectory() as scratch:
+            importlib.import_module(section).run(Bench(arguments.folder.resolve(), surmise, Path(scratch)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+//! The `surmise` command, built with the tests so that they never run a stale one.
+
+fn main() -> std::process::ExitCode {
+    surmise::main()
+}
