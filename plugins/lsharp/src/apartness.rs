@@ -27,16 +27,21 @@ impl ObservationTree {
         }
     }
 
-    /// Whether another output than one of the trace's was observed from `node`.
+    /// The node at which another output than the trace's was observed from `node`, if there is one.
     #[inline]
-    pub(crate) fn contradicts(&self, mut node: NodeId, trace: &[(Letter, Output)]) -> bool {
+    pub(crate) fn contradiction(
+        &self,
+        mut node: NodeId,
+        trace: &[(Letter, Output)],
+    ) -> Option<NodeId> {
         for &(input, output) in trace {
-            match self.child(node, input) {
-                Some(edge) if edge.output == output => node = edge.to,
-                other => return other.is_some(),
+            let edge = self.child(node, input)?;
+            if edge.output != output {
+                return Some(edge.to);
             }
+            node = edge.to;
         }
-        false
+        None
     }
 
     /// A shortest witness, if the nodes are apart.

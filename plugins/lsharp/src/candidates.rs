@@ -79,11 +79,17 @@ impl LSharp {
             (step.output == output).then(|| {
                 let pairs = ours.iter().zip(self.basis.row(voter));
                 let unlike =
-                    pairs.filter(|(a, b)| a.output != b.output && a.output != Output::UNKNOWN);
+                    pairs.filter(|(a, b)| (a.output != b.output) & (a.output != Output::UNKNOWN));
                 let to = if step.to == voter { slot.from } else { step.to };
                 (to, (1.0 + unlike.count() as f32).powi(-2))
             })
         };
-        self.basis.states().rev().take(RECENT_STATES).filter_map(vote).take(VOTERS).collect()
+        self.basis
+            .states()
+            .rev()
+            .take(tune!("RECENT", 128) as usize)
+            .filter_map(vote)
+            .take(tune!("VOTERS", 12) as usize)
+            .collect()
     }
 }

@@ -156,15 +156,14 @@ impl LSharp {
         if candidates.len() < 2 {
             return Vec::new();
         }
-        let cursor = |(&state, weight)| {
+        let follow = |&state| {
             let step = |node, &input| Some(self.tree.child(node, input)?.to);
-            Some(Cursor { node: sent.iter().try_fold(self.basis.node(state), step)?, weight })
+            let node = sent.iter().try_fold(self.basis.node(state), step)?;
+            (!self.tree.is_leaf(node)).then_some((state, node))
         };
-        candidates
-            .iter()
-            .zip(self.weights(slot, edge.output, candidates))
-            .filter_map(cursor)
-            .collect()
+        let (states, nodes): (Vec<_>, Vec<_>) = candidates.iter().filter_map(follow).unzip();
+        let weights = self.weights(slot, edge.output, &states);
+        nodes.into_iter().zip(weights).map(|(node, weight)| Cursor { node, weight }).collect()
     }
 
     /// A suffix that rules out a candidate. At the start of a run there is one for any two of them.

@@ -16,6 +16,7 @@ use crate::prior::Prior;
 use crate::sieve::ClassId;
 use crate::suffix::Planner;
 use crate::trust::Record;
+use crate::twins::Twins;
 use crate::{Identification, Options};
 
 /// A tree larger than this is checked against the hypothesis only after it has grown by a fifth.
@@ -29,6 +30,7 @@ pub(crate) struct LSharp {
     pub basis: Basis,
     pub records: IndexMap<Output, Record, FxBuildHasher>,
     pub planner: Planner,
+    pub twins: Twins,
     pub priors: Vec<Prior>,
     /// The slots of new states.
     pub unexplored: VecDeque<Slot>,
@@ -56,6 +58,7 @@ impl LSharp {
             basis,
             records: IndexMap::default(),
             planner: Planner::new(inputs),
+            twins: Twins::default(),
             priors: task.priors.iter().map(Prior::new).collect(),
             doubtful: VecDeque::new(),
             known_states: task.known_states,
@@ -112,13 +115,23 @@ impl LSharp {
         edge: Edge,
         teacher: &mut dyn Teacher,
     ) -> Result<()> {
+        // A few witnesses serve for most states, and each costs a query to confirm.
+        let mut witnesses: Vec<Trace> = Vec::new();
         let mut evidence = Vec::new();
         for state in self.basis.states().map(|state| self.basis.node(state)) {
-            let witness = self.tree.witness(edge.to, state).unwrap_or_default();
-            evidence.extend([edge.to, state].map(|node| self.tree.end(node, &witness)));
+            let mut found =
+                witnesses.iter().find_map(|trace| self.tree.contradiction(state, trace));
+            if found.is_none() {
+                let witness = self.tree.witness(edge.to, state).unwrap_or_default();
+                witnesses.push(self.tree.trace(edge.to, &witness));
+                evidence.push(self.tree.end(edge.to, &witness));
+                found = Some(self.tree.end(state, &witness));
+            }
+            evidence.extend(found);
         }
         self.confirm(evidence, teacher)?;
         let state = self.basis.add(edge.to, self.basis.word(slot));
+        self.twins.pending.extend(self.basis.target(slot).map(|twin| (state, twin)));
         self.assign(slot, edge, state, Status::Promoted, ClassId::default());
         self.unexplored.extend(self.basis.slots(state));
         self.context.progress(self.basis.len() as u64, None);
@@ -141,7 +154,7 @@ impl LSharp {
     }
 
     /// Corrects the hypothesis until it agrees with an observed word, and says whether it had to.
-    fn reconcile(&mut self, word: &[Letter], teacher: &mut dyn Teacher) -> Result<bool> {
+    pub(crate) fn reconcile(&mut self, word: &[Letter], teacher: &mut dyn Teacher) -> Result<bool> {
         let mut corrected = false;
         let trace = self.tree.trace(NodeId::ROOT, word);
         while self.basis.contradicts(StateId(0), &trace) {
@@ -188,7 +201,11 @@ impl Learner for LSharp {
         self.rebuild(teacher)?;
         loop {
             self.identify_frontier(teacher)?;
-            if !self.rebuild(teacher)? && !self.check_consistency(teacher)? {
+            if self.rebuild(teacher)? {
+                continue;
+            }
+            self.follow_twins(teacher)?;
+            if !self.check_consistency(teacher)? {
                 break;
             }
         }

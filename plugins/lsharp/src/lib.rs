@@ -21,6 +21,7 @@ mod prior;
 mod sieve;
 mod suffix;
 mod trust;
+mod twins;
 
 use schemars::JsonSchema;
 use serde::Deserialize;

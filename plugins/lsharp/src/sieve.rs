@@ -84,7 +84,10 @@ impl Sieve {
             let Some(at) = refuted else { return found };
             from = candidates[at];
             let rival = basis.node(self.pool[from as usize]);
-            if self.lineage(*class).any(|class| tree.contradicts(rival, &self.class(class).run)) {
+            if self
+                .lineage(*class)
+                .any(|class| tree.contradiction(rival, &self.class(class).run).is_some())
+            {
                 self.classes[class.0 as usize].candidates.remove(at);
             } else {
                 let witness = tree.witness(node, rival).unwrap_or_default();
@@ -146,7 +149,7 @@ impl Sieve {
         let count =
             parent.candidates.iter().rev().take_while(|&&position| position >= seen).count();
         let fits = |&&position: &&u32| {
-            !tree.contradicts(basis.node(self.pool[position as usize]), &class.run)
+            tree.contradiction(basis.node(self.pool[position as usize]), &class.run).is_none()
         };
         class
             .candidates

@@ -42,7 +42,8 @@ pub(crate) struct Record {
 impl Record {
     pub(crate) fn is_trusted(&self) -> bool {
         !self.slots.is_empty()
-            && self.slots.len() >= tune!("TRUST", 10) as usize * self.counts.len()
+            && self.slots.len() + tune!("HEAD", 0) as usize
+                >= tune!("TRUST", 10) as usize * self.counts.len()
     }
 
     pub(crate) fn target_count(&self) -> usize {

@@ -1,14 +1,5 @@
 //! The testers `exact`, `wp`, `random-wp` and `explore`, each for Mealy machines and for acceptors.
 
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {
-            std::env::var($name).map_or($default as f64, |v| v.parse().unwrap())
-        });
-        *V
-    }};
-}
-
 mod acceptor;
 mod mealy;
 

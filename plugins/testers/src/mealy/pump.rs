@@ -15,15 +15,10 @@ pub(super) struct Cycle {
 }
 
 impl Cycle {
-    pub(super) fn len(&self) -> usize {
-        self.word.len()
-    }
-
-    /// Reaches the cycle, goes round it, and takes one of the state's identifiers.
-    pub(super) fn pumped(&self, chart: &Chart, rounds: usize) -> Word {
-        let identifier = chart.identifiers(self.state).into_iter().max_by_key(|word| word.len());
-        [chart.access(self.state), &self.word.repeat(rounds), identifier.unwrap_or_default()]
-            .concat()
+    /// Reaches the cycle and goes round it for about `inputs` inputs, but at least `rounds` times.
+    pub(super) fn pumped(&self, chart: &Chart, inputs: usize, rounds: usize) -> Word {
+        let rounds = rounds.max(inputs / self.word.len());
+        [chart.access(self.state), &self.word.repeat(rounds)].concat()
     }
 }
 

@@ -14,6 +14,19 @@ use surmise_sdk::{Letter, Mealy, Rng, StateId, Word};
 
 use super::chart::Chart;
 
+/// The mean length of a walk that nothing cuts short.
+const MEAN_STEPS: u32 = 12;
+/// An input's weight falls with this power of the number of inputs that do the same.
+const ALIKE_POWER: f64 = -1.2;
+/// The weight of a sink as a start, where any other state weighs its reach.
+const SINK_START: f64 = 0.3;
+/// What entering a sink multiplies an input's weight by.
+const SINK_ENTRY: f64 = 0.1;
+/// The share of walks that ignore all weights, because the hypothesis may be wrong about dead ends.
+const HEEDLESS: f64 = 0.15;
+/// The share of moves that replay the tail of a hint.
+const HINT_MOVES: f64 = 0.04;
+
 /// Words that are known to lead somewhere interesting.
 #[derive(Default)]
 pub(super) struct Hints {
@@ -30,7 +43,7 @@ impl Hints {
         {
             self.examples.choose(rng)?
         } else {
-            let age = rng.random::<f64>().powf(tune!("AGE", 2)) * self.counterexamples.len() as f64;
+            let age = rng.random::<f64>().powi(2) * self.counterexamples.len() as f64;
             self.counterexamples.iter().nth_back(age as usize)?
         };
         word.get(rng.random_range(0..word.len().max(1) as u32) as usize..)
@@ -69,8 +82,7 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub(super) fn new(chart: &'a Chart) -> Self {
         let reach = reach(&chart.machine);
-        let weight =
-            |&reach: &usize| if reach == 1 { tune!("SINKSTART", 0.1) } else { reach as f64 };
+        let weight = |&reach: &usize| if reach == 1 { SINK_START } else { reach as f64 };
         let starts = Lottery::new(reach.iter().map(weight));
         Self { chart, inputs: reach.iter().map(|_| None).collect(), reach, starts }
     }
@@ -79,42 +91,43 @@ impl<'a> Walker<'a> {
         &self.reach
     }
 
+    /// A test that starts at a random state, or part of the way through an example.
     pub(super) fn walk(&mut self, hints: &Hints, rng: &mut Rng) -> Word {
-        let mut word = match hints.examples.choose(rng) {
+        let start = match hints.examples.choose(rng) {
             Some(example) if rng.random_ratio(1, 4) => {
                 let length = rng.random_range(0..=2 * example.len() as u32) as usize;
-                example[..length.min(example.len())].to_vec()
+                &example[..length.min(example.len())]
             }
-            _ => self.chart.access(StateId::new(self.starts.draw(rng))).to_vec(),
+            _ => self.chart.access(StateId::new(self.starts.draw(rng))),
         };
+        self.walk_on(start.to_vec(), hints, rng)
+    }
+
+    /// Extends `word` by a walk, and then by a word that would expose a wrong state.
+    pub(super) fn walk_on(&mut self, mut word: Word, hints: &Hints, rng: &mut Rng) -> Word {
         let mut state = self.chart.state_after(&word);
         let mut reach = self.reach[state.index()];
-        let heedless = rng.random_bool(tune!("HEEDLESS", 0.1));
+        let heedless = rng.random_bool(HEEDLESS);
         loop {
             let before = word.len();
-            match rng.random_bool(tune!("TAIL", 0.06)).then(|| hints.tail(rng)).flatten() {
+            match rng.random_bool(HINT_MOVES).then(|| hints.tail(rng)).flatten() {
                 Some(tail) => word.extend(tail),
                 None if heedless => word.push(self.chart.random_input(rng)),
                 None => word.push(self.input(state, rng)),
             }
-            state = self
-                .chart
-                .machine
-                .walk(state, &word[before..])
-                .last()
-                .map_or(state, |step| step.to);
+            let steps = self.chart.machine.walk(state, &word[before..]);
+            state = steps.last().map_or(state, |step| step.to);
             let left = self.reach[state.index()];
-            let mut stop = 0.0;
-            if left == 1 && reach > 1 {
-                (stop, reach) = (tune!("SINKSTOP", 1), 1);
-            } else if left * 4 < reach {
-                (stop, reach) = (tune!("CORNER", 0.5), left);
+            let (sunk, cornered) = (left == 1 && reach > 1, left * 4 < reach);
+            if cornered {
+                reach = left;
             }
-            if (!heedless && rng.random_bool(stop)) || rng.random_bool(1.0 / tune!("STEPS", 13)) {
+            let dead_end = sunk || (cornered && rng.random());
+            if (dead_end && !heedless) || rng.random_ratio(1, MEAN_STEPS) {
                 break;
             }
         }
-        let tail = rng.random_bool(tune!("ENDTAIL", 0.25)).then(|| hints.tail(rng)).flatten();
+        let tail = rng.random_ratio(1, 4).then(|| hints.tail(rng)).flatten();
         word.extend(tail.unwrap_or_else(|| self.chart.witness(state, rng)));
         word
     }
@@ -127,10 +140,10 @@ impl<'a> Walker<'a> {
             let here = self.reach[state.index()] as f64;
             Lottery::new(row.iter().map(|step| {
                 let outlook = match self.reach[step.to.index()] {
-                    1 if here > 1.0 => tune!("SINK", 0.05),
+                    1 if here > 1.0 => SINK_ENTRY,
                     reach => reach as f64 / here,
                 };
-                outlook * alike[step].powf(-tune!("ALIKE", 1.2))
+                outlook * alike[step].powf(ALIKE_POWER)
             }))
         });
         Letter::new(lottery.draw(rng))
