@@ -9,8 +9,14 @@ use crate::sieve::ClassId;
 use crate::suffix::SAMPLE;
 
 /// How far back to look for states that vote, and how many of them may.
-const RECENT_STATES: usize = 128;
-const VOTERS: usize = 12;
+const RECENT_STATES: usize = 48;
+const VOTERS: usize = 4;
+
+/// What makes a candidate likely, where all votes together weigh 1.
+const FORMER_TARGET: f32 = 5.0;
+const SAME_OUTPUT: f32 = 0.3;
+const SELF_LOOP: f32 = 0.1;
+const ANY_STATE: f32 = 0.05;
 
 impl LSharp {
     /// A slot's candidates, in order. It is apart from the whole basis if there are none. Where
@@ -48,24 +54,22 @@ impl LSharp {
 
     /// How likely each candidate is, relative to the others.
     pub(crate) fn weights(&self, slot: Slot, output: Output, candidates: &[StateId]) -> Vec<f32> {
-        let mut weights = vec![tune!("W_ALL", 0.05) / candidates.len() as f32; candidates.len()];
+        let mut weights = vec![ANY_STATE / candidates.len() as f32; candidates.len()];
         let mut favour = |state, weight| {
             candidates.binary_search(&state).map(|at| weights[at] += weight).is_ok()
         };
         let former = self.basis.target(slot);
-        if former.is_some_and(|former| favour(former, tune!("W_FORMER", 5)))
-            || candidates.len() <= 2
-        {
+        if former.is_some_and(|former| favour(former, FORMER_TARGET)) || candidates.len() <= 2 {
             return weights;
         }
-        favour(slot.from, tune!("W_SELF", 0.1));
+        favour(slot.from, SELF_LOOP);
         let votes = self.votes(slot, output);
         let total: f32 = votes.iter().map(|(_, weight)| weight).sum();
         for (state, weight) in votes {
             favour(state, weight / total);
         }
         for (weight, &state) in weights.iter_mut().zip(candidates) {
-            *weight += tune!("W_OUT", 0.3) * self.records[&output].share(slot.from, state);
+            *weight += SAME_OUTPUT * self.records[&output].share(slot.from, state);
         }
         weights
     }
@@ -84,12 +88,6 @@ impl LSharp {
                 (to, (1.0 + unlike.count() as f32).powi(-2))
             })
         };
-        self.basis
-            .states()
-            .rev()
-            .take(tune!("RECENT", 128) as usize)
-            .filter_map(vote)
-            .take(tune!("VOTERS", 12) as usize)
-            .collect()
+        self.basis.states().rev().take(RECENT_STATES).filter_map(vote).take(VOTERS).collect()
     }
 }

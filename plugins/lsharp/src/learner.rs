@@ -79,7 +79,6 @@ impl LSharp {
     pub(crate) fn is_strict(&self) -> bool {
         self.options.identification == Identification::Strict
             || self.may_be_complete()
-            || (self.known_states.is_some() && tune!("KSTRICT", 0) > 0.0)
             || self.counterexamples.len() + 1 >= self.basis.len()
     }
 

@@ -1,15 +1,6 @@
 //! `lsharp`: the L# learner for Mealy machines (Vaandrager, Garhewal, Rot and Wißmann, "A new approach
 //! for active automata learning based on apartness", 2022).
 
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var($name).map_or($default as f32, |v| v.parse().unwrap())
-        });
-        *V
-    }};
-}
-
 mod apartness;
 mod basis;
 mod candidates;

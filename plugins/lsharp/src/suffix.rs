@@ -13,6 +13,11 @@ use crate::observation_tree::{NodeId, ObservationTree, Trace};
 pub(crate) const SAMPLE: usize = 32;
 const HEAVIEST: usize = 8;
 const MAX_DEPTH: usize = 16;
+/// What ruling a candidate out is worth when it takes one more input.
+const DISCOUNT: f32 = 0.95;
+/// The moves that a search may look at. Past a small tree, time matters more than the last few queries.
+const WORK: usize = 8000;
+const SMALL_TREE: usize = 30_000;
 
 /// Where a candidate would be after the inputs sent so far.
 #[derive(Clone, Copy)]
@@ -41,7 +46,7 @@ impl Planner {
         }
         if tree.len() > self.expiry {
             self.plans.clear();
-            self.expiry = tree.len() + tree.len() / tune!("EXPIRY", 64) as usize;
+            self.expiry = tree.len() + tree.len() / 32;
         }
         let cursors = sample(cursors);
         let key =
@@ -50,8 +55,8 @@ impl Planner {
             if cursors.len() == 2 {
                 return separating(tree, &cursors);
             }
-            let mut search =
-                Search { tree, inputs: self.inputs, work: tune!("WORK", 4000) as usize };
+            let work = if tree.len() < SMALL_TREE { WORK } else { WORK / 8 };
+            let mut search = Search { tree, inputs: self.inputs, work: work };
             search.best(&cursors, 0.0, 0).reversed_path.into_iter().rev().collect()
         };
         self.plans.entry(key.collect()).or_insert_with(search).clone()
@@ -138,7 +143,7 @@ fn weight(group: &[Move]) -> f32 {
 
 /// What a group adds to the score if the next input tells all of it apart.
 fn ceiling(group: &[Move]) -> f32 {
-    tune!("DISCOUNT", 0.9) * weight(group) * (group.len() - 1) as f32
+    DISCOUNT * weight(group) * (group.len() - 1) as f32
 }
 
 struct Search<'a> {
@@ -180,7 +185,6 @@ impl Search<'_> {
 
     /// The best plan that starts with this choice, if it scores above `floor`.
     fn follow(&mut self, choice: &Choice<'_>, floor: f32, depth: usize) -> Option<Plan> {
-        let discount = tune!("DISCOUNT", 0.9);
         let mut bound = choice.gain + choice.promise;
         if bound <= floor {
             return None;
@@ -192,9 +196,9 @@ impl Search<'_> {
         for group in &groups {
             bound -= ceiling(group);
             let live = group.iter().map(|step| step.to).filter(|to| !self.tree.is_leaf(to.node));
-            let plan = self.best(&live.collect::<Vec<_>>(), (floor - bound) / discount, depth + 1);
-            bound += discount * plan.score;
-            score += discount * plan.score;
+            let plan = self.best(&live.collect::<Vec<_>>(), (floor - bound) / DISCOUNT, depth + 1);
+            bound += DISCOUNT * plan.score;
+            score += DISCOUNT * plan.score;
             if bound <= floor {
                 return None;
             }

@@ -12,6 +12,9 @@ use crate::basis::{Basis, Slot};
 use crate::observation_tree::{NodeId, ObservationTree};
 use crate::sieve::{ClassId, Sieve};
 
+/// An output is trusted once it has this many transitions for each of its targets.
+const SLOTS_PER_TARGET: usize = 6;
+
 /// A target as seen from the source, so that all self-loops count as one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Target {
@@ -41,9 +44,7 @@ pub(crate) struct Record {
 
 impl Record {
     pub(crate) fn is_trusted(&self) -> bool {
-        !self.slots.is_empty()
-            && self.slots.len() + tune!("HEAD", 0) as usize
-                >= tune!("TRUST", 10) as usize * self.counts.len()
+        self.slots.len() >= SLOTS_PER_TARGET * self.counts.len().max(1)
     }
 
     pub(crate) fn target_count(&self) -> usize {

@@ -10,6 +10,9 @@ use crate::basis::Status;
 use crate::learner::LSharp;
 use crate::observation_tree::NodeId;
 
+const FREE_TRIES: usize = 4;
+const TRIES_PER_HIT: usize = 12;
+
 #[derive(Default)]
 pub(crate) struct Twins {
     /// Each new state with its twin.
@@ -23,9 +26,7 @@ impl LSharp {
     pub(crate) fn follow_twins(&mut self, teacher: &mut dyn Teacher) -> Result<()> {
         while let Some((state, twin)) = self.twins.pending.pop_front() {
             // Systems without such memory soon stop paying for it, but for a try now and then.
-            let allowed = tune!("TW_FREE", 4) as usize
-                + tune!("TW_HIT", 8) as usize * self.twins.hits
-                + self.basis.len() / tune!("TW_DIV", 4) as usize;
+            let allowed = FREE_TRIES + TRIES_PER_HIT * self.twins.hits + self.basis.len() / 4;
             if self.twins.tries >= allowed || self.may_be_complete() {
                 continue;
             }
