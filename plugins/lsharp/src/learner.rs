@@ -197,14 +197,12 @@ impl LSharp {
 
 impl Learner for LSharp {
     fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis> {
-        self.rebuild(teacher)?;
         loop {
+            let size = (self.tree.len(), self.basis.len());
+            self.rebuild(teacher)?;
             self.identify_frontier(teacher)?;
-            if self.rebuild(teacher)? {
-                continue;
-            }
             self.follow_twins(teacher)?;
-            if !self.check_consistency(teacher)? {
+            if (self.tree.len(), self.basis.len()) == size && !self.check_consistency(teacher)? {
                 break;
             }
         }

@@ -9,6 +9,7 @@ mod identification;
 mod learner;
 mod observation_tree;
 mod prior;
+mod reference;
 mod sieve;
 mod suffix;
 mod trust;

@@ -5,21 +5,22 @@
 //! wrong prior costs queries and never correctness.
 
 use rustc_hash::FxHashSet;
-use surmise_sdk::automata::mealy::Separators;
 use surmise_sdk::{Mealy, Output, Query, Result, StateId, Teacher};
 
 use crate::basis::{Slot, Status};
 use crate::learner::LSharp;
 use crate::observation_tree::{NodeId, ObservationTree};
+use crate::reference::Reference;
 
 /// How many transitions are tried for a state of the prior before it is taken to be gone.
 const ATTEMPTS: u8 = 3;
+/// How many words are tried to tell two of its states apart.
+const SEPARATORS: usize = 4;
 /// How many observations below a state are compared with the prior to match it.
 const EVIDENCE: usize = 1000;
 
 pub(crate) struct Prior {
-    machine: Mealy,
-    separators: Separators,
+    reference: Reference,
     /// For each state of the basis, the prior's state that is most like it.
     matches: Vec<StateId>,
     failures: Vec<u8>,
@@ -30,14 +31,18 @@ impl Prior {
     pub(crate) fn new(machine: &Mealy) -> Self {
         let machine = machine.minimised();
         let failures = vec![0; machine.state_count()];
-        let separators = Separators::new(&machine);
-        Self { machine, separators, matches: Vec::new(), failures, tried: FxHashSet::default() }
+        Self {
+            reference: Reference::new(machine),
+            matches: Vec::new(),
+            failures,
+            tried: FxHashSet::default(),
+        }
     }
 
     /// The state that disagrees least with the observations below `node`; `favourite` wins ties.
     fn best_match(&self, tree: &ObservationTree, node: NodeId, favourite: StateId) -> StateId {
         let mut best = (self.disagreements(tree, node, favourite, usize::MAX), favourite);
-        for state in self.machine.states() {
+        for state in self.reference.machine.states() {
             if best.0 == 0 {
                 break;
             }
@@ -61,7 +66,7 @@ impl Prior {
         while at < pairs.len() && pairs.len() < EVIDENCE && count < limit {
             let (node, state) = pairs[at];
             for edge in tree.children(node) {
-                let step = self.machine.step(state, edge.input);
+                let step = self.reference.machine.step(state, edge.input);
                 if step.output != Output::UNKNOWN {
                     count += usize::from(step.output != edge.output);
                     pairs.push((edge.to, step.to));
@@ -74,13 +79,12 @@ impl Prior {
 }
 
 impl LSharp {
-    /// Looks for the priors' states that the basis lacks, and says whether it asked for any.
-    pub(crate) fn rebuild(&mut self, teacher: &mut dyn Teacher) -> Result<bool> {
-        let size = (self.tree.len(), self.basis.len());
+    /// Looks for the priors' states that the basis lacks.
+    pub(crate) fn rebuild(&mut self, teacher: &mut dyn Teacher) -> Result<()> {
         let mut priors = std::mem::take(&mut self.priors);
         let result = priors.iter_mut().try_for_each(|prior| self.rebuild_from(prior, teacher));
         self.priors = priors;
-        result.map(|()| (self.tree.len(), self.basis.len()) != size)
+        result
     }
 
     fn rebuild_from(&mut self, prior: &mut Prior, teacher: &mut dyn Teacher) -> Result<()> {
@@ -92,7 +96,7 @@ impl LSharp {
         let mut next = 0;
         while let Some(&source) = prior.matches.get(next) {
             for slot in self.basis.slots(StateId::new(next)) {
-                let sought = prior.machine.step(source, slot.input).to;
+                let sought = prior.reference.machine.step(source, slot.input).to;
                 if present.contains(&sought)
                     || prior.failures[sought.index()] == ATTEMPTS
                     || self.basis.progress(slot).status == Status::Promoted
@@ -116,8 +120,11 @@ impl LSharp {
     fn match_states(&self, prior: &mut Prior) -> Result<()> {
         for state in self.basis.states() {
             self.context.check_cancelled()?;
-            let walk = prior.machine.walk(prior.machine.initial(), self.basis.access(state));
-            let by_access = walk.last().map_or(prior.machine.initial(), |step| step.to);
+            let walk = prior
+                .reference
+                .machine
+                .walk(prior.reference.machine.initial(), self.basis.access(state));
+            let by_access = walk.last().map_or(prior.reference.machine.initial(), |step| step.to);
             let favourite = prior.matches.get(state.index()).copied().unwrap_or(by_access);
             let best = prior.best_match(&self.tree, self.basis.node(state), favourite);
             prior.matches.resize(prior.matches.len().max(state.index() + 1), best);
@@ -132,16 +139,26 @@ impl LSharp {
         &mut self,
         slot: Slot,
         sought: StateId,
-        prior: &Prior,
+        prior: &mut Prior,
         teacher: &mut dyn Teacher,
     ) -> Result<bool> {
         let word = self.basis.word(slot);
         let node = self.tree.ask(Query::new(&word), teacher)?;
         for state in self.basis.states() {
-            let separator = prior.separators.between(sought, prior.matches[state.index()]);
-            for access in [&word, self.basis.access(state)] {
-                if !self.tree.apart(node, self.basis.node(state)) {
-                    self.tree.ask(Query::new(&[access, separator].concat()), teacher)?;
+            let sides =
+                [(&word[..], sought), (self.basis.access(state), prior.matches[state.index()])];
+            for _ in 0..SEPARATORS {
+                if self.tree.apart(node, self.basis.node(state)) {
+                    break;
+                }
+                let separator = prior.reference.separator(sides[0].1, sides[1].1);
+                for (access, expected_state) in sides {
+                    if !self.tree.apart(node, self.basis.node(state)) {
+                        self.tree.ask(Query::new(&[access, &separator].concat()), teacher)?;
+                        let trace =
+                            self.tree.trace(self.tree.end(NodeId::ROOT, access), &separator);
+                        prior.reference.check(expected_state, &trace);
+                    }
                 }
             }
             if !self.tree.apart(node, self.basis.node(state)) {
