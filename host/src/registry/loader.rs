@@ -1,25 +1,18 @@
 //! Opens a plugin library.
-//!
-//! `abi_stable`'s own loader returns the first library for every later path, and refuses an older
-//! plugin once the ABI has grown. So this opens the file itself, and checks the older side's layout
-//! against the newer one's with fresh state each time.
 
 #![allow(unsafe_code)]
 
 use std::error::Error as _;
 use std::path::Path;
 
-use abi_stable::StableAbi;
-use abi_stable::abi_stability::abi_checking::{
-    CheckingGlobals, check_layout_compatibility_with_globals,
-};
-use abi_stable::library::{AbiHeaderRef, LibHeader, ROOT_MODULE_LOADER_NAME, RootModule};
+use abi_stable::library::{AbiHeaderRef, LibHeader, ROOT_MODULE_LOADER_NAME};
 use libloading::Library;
 use object::read::elf::{FileHeader, ProgramHeader};
 use surmise_plugin_api::{ModuleRef, c};
 use surmise_sdk::host::OpenPlugin;
 use surmise_sdk::{Error, Result};
 
+use super::handshake::root_module;
 use super::{c_oracle, log_sink};
 
 pub(super) fn load(path: &Path) -> Result<OpenPlugin> {
@@ -87,35 +80,6 @@ fn check_whole(path: &Path) -> Result<()> {
 }
 
 fn open(header: &'static LibHeader) -> Result<OpenPlugin> {
-    if header.root_mod_consts().name() != ModuleRef::NAME {
-        return Err(refusal("this library is a plugin for another program"));
-    }
-    let rebuild = "build it against the SDK of this release";
-    let ours = ModuleRef::VERSION_STRINGS.parsed().map_err(refusal)?;
-    let theirs = header.version_strings().parsed().map_err(refusal)?;
-    if ours.major != theirs.major {
-        return Err(refusal(format!(
-            "it has plugin API version {theirs}, and this Surmise has {ours}"
-        ))
-        .with_help(rebuild));
-    }
-    let layout = header
-        .layout()
-        .ok_or_else(|| refusal("it does not describe its types").with_help(rebuild))?;
-    let plugin_is_older = (theirs.minor, theirs.patch) < (ours.minor, ours.patch);
-    let (older, newer) =
-        if plugin_is_older { (layout, ModuleRef::LAYOUT) } else { (ModuleRef::LAYOUT, layout) };
-    if let Err(differences) =
-        check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new())
-    {
-        tracing::debug!(%differences, "the plugin's types differ from the host's");
-        return Err(refusal(format!(
-            "its types differ from those of plugin API {ours}; `-v` shows how"
-        ))
-        .with_help(rebuild));
-    }
-    // SAFETY: the layouts were just found compatible.
-    let module = unsafe { header.unchecked_layout::<ModuleRef>() }.map_err(refusal)?;
-    OpenPlugin::loaded(module.open()(Some(log_sink::new()).into()))
-        .map_err(|error| refusal(error.message()))
+    let module: ModuleRef = root_module(header).map_err(|cause| refusal(cause).with_help("build it against the SDK of this release"))?;
+    OpenPlugin::loaded(module.open()(Some(log_sink::new()).into())).map_err(|error| refusal(error.message()))
 }

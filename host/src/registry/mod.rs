@@ -3,6 +3,7 @@
 mod builder;
 mod builtins;
 mod c_oracle;
+mod handshake;
 mod loader;
 mod log_sink;
 

@@ -10,7 +10,7 @@ pub(crate) enum Phase {
     Testing,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Cost {
     pub queries: u64,
     pub symbols: u64,

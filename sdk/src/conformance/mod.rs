@@ -1,7 +1,16 @@
 //! Checks a component against the contract of its role. A failure shows a small case.
+//!
+//! `surmise plugins test` runs the same checks on a built library. In a unit test, build the
+//! component with a [`TestHost`](crate::testing::TestHost).
 
 mod algebra;
 mod classifier;
+mod mealy;
+mod oracle;
+mod tester;
 
-pub use algebra::*;
-pub use classifier::*;
+pub use algebra::{check_algebra, check_symbolic_learner};
+pub use classifier::check_classifier;
+pub use mealy::{check_mealy_learner, check_mealy_tester};
+pub use oracle::check_oracle;
+pub use tester::check_symbolic_tester;

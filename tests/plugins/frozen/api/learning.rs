@@ -1,0 +1,90 @@
+//! The learner and tester roles, and the teacher that answers them.
+
+use abi_stable::sabi_types::RMut;
+use abi_stable::std_types::{RBox, ROption, RSlice, RVec};
+use abi_stable::{StableAbi, sabi_trait};
+
+use crate::algebra::{Predicate, SharedAlgebra};
+use crate::{Json, Outcome};
+
+/// A Mealy machine. Its table holds a target and an output for each state and input.
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Mealy {
+    pub inputs: usize,
+    pub initial: u32,
+    pub table: RVec<[u32; 2]>,
+}
+
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct SfaEdge {
+    pub guard: Predicate,
+    pub to: u32,
+}
+
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct SfaState {
+    pub accepting: bool,
+    pub edges: RVec<SfaEdge>,
+}
+
+#[repr(u8)]
+#[derive(StableAbi)]
+pub enum Automaton {
+    Mealy(Mealy),
+    Sfa { initial: u32, states: RVec<SfaState> },
+}
+
+/// What a learner or tester is built to work on.
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Task {
+    /// An acceptor's algebra.
+    pub algebra: ROption<SharedAlgebra>,
+    /// Models of earlier versions.
+    pub priors: RVec<Automaton>,
+    /// `inputs`, `examples` and `known_states`.
+    pub details: Json,
+}
+
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Query<'a> {
+    pub word: RSlice<'a, u32>,
+    pub expected: RSlice<'a, u32>,
+}
+
+pub type TeacherRef<'a> = Teacher_TO<'a, RMut<'a, ()>>;
+
+#[sabi_trait]
+pub trait Teacher {
+    fn ask(&mut self, batch: RSlice<'_, Query<'_>>) -> Outcome<RVec<RVec<u32>>>;
+    fn test(&mut self, batch: RSlice<'_, Query<'_>>) -> Outcome<ROption<RVec<u32>>>;
+    fn recall(&mut self, word: RSlice<'_, u32>) -> Outcome<RVec<u32>>;
+    fn confirm(&mut self, words: RSlice<'_, RSlice<'_, u32>>) -> Outcome<()>;
+    #[sabi(last_prefix_field)]
+    fn workers(&self) -> Outcome<usize>;
+}
+
+pub type LearnerBox = Learner_TO<'static, RBox<()>>;
+
+#[sabi_trait]
+pub trait Learner: Send {
+    fn conjecture(&mut self, teacher: TeacherRef<'_>) -> Outcome<Automaton>;
+    fn refine(&mut self, counterexample: RSlice<'_, u32>, teacher: TeacherRef<'_>) -> Outcome<()>;
+    #[sabi(last_prefix_field)]
+    fn best_guess(&mut self) -> Outcome<ROption<Automaton>>;
+}
+
+pub type TesterBox = Tester_TO<'static, RBox<()>>;
+
+#[sabi_trait]
+pub trait Tester: Send {
+    /// Returns a verdict.
+    fn test(&mut self, hypothesis: Automaton, teacher: TeacherRef<'_>) -> Outcome<Json>;
+    fn needs_model(&self) -> Outcome<bool>;
+    #[sabi(last_prefix_field)]
+    fn receive_model(&mut self, model: Automaton) -> Outcome<()>;
+}

@@ -1,0 +1,40 @@
+//! The oracle role. Oracles written in C use `include/surmise.h` instead.
+
+use abi_stable::std_types::{RBox, ROption, RStr, RString, RVec};
+use abi_stable::{StableAbi, sabi_trait};
+
+use crate::algebra::SharedAlgebra;
+use crate::learning::Automaton;
+use crate::{Json, Outcome};
+
+/// A white box's own model, with the names of a Mealy machine's inputs and outputs.
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct WhiteBox {
+    pub automaton: Automaton,
+    pub inputs: RVec<RString>,
+    pub outputs: RVec<RString>,
+}
+
+pub type OracleBox = Oracle_TO<'static, RBox<()>>;
+
+#[sabi_trait]
+pub trait Oracle: Send + Sync {
+    fn describe(&self) -> Outcome<Json>;
+    fn open(&self, worker: usize) -> Outcome<SessionBox>;
+    fn check_algebra(&self, algebra: SharedAlgebra) -> Outcome<()>;
+    #[sabi(last_prefix_field)]
+    fn model(&self, algebra: ROption<SharedAlgebra>) -> Outcome<WhiteBox>;
+}
+
+pub type SessionBox = Session_TO<'static, RBox<()>>;
+
+#[sabi_trait]
+pub trait Session: Send {
+    fn reset(&mut self) -> Outcome<()>;
+    fn step(&mut self, input: RStr<'_>) -> Outcome<RString>;
+    /// The word is JSON.
+    fn accepts(&mut self, word: RStr<'_>) -> Outcome<bool>;
+    #[sabi(last_prefix_field)]
+    fn last_exchange(&self) -> Outcome<Json>;
+}

@@ -1,0 +1,28 @@
+//! Grows a copy of today's plugin API by one field and one method, as a later release might.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+/// Adds `item` at the end of the block that starts with `opening`.
+fn append(file: &Path, opening: &str, item: &str) -> io::Result<()> {
+    let mut text = fs::read_to_string(file)?;
+    let start = text.find(opening).expect("the block exists");
+    text.insert_str(start + text[start..].find("\n}").expect("the block ends"), item);
+    fs::write(file, text)
+}
+
+fn main() -> io::Result<()> {
+    const SOURCE: &str = "../../../plugin-api/src";
+    println!("cargo::rerun-if-changed={SOURCE}");
+    println!("cargo::rustc-env=CARGO_PKG_NAME=surmise-plugin-api");
+    println!("cargo::rustc-env=CARGO_PKG_VERSION=1.999.0");
+    let out = env::var_os("OUT_DIR").expect("Cargo sets it");
+    let out = Path::new(&out);
+    for entry in fs::read_dir(SOURCE)? {
+        let entry = entry?;
+        fs::copy(entry.path(), out.join(entry.file_name()))?;
+    }
+    append(&out.join("lib.rs"), "pub struct Module", "\npub appended: u32,")?;
+    append(&out.join("oracle.rs"), "pub trait Session", "\nfn appended(&self) -> u32 { 7 }")?;
+    fs::write(out.join("entry.rs"), format!("#[path = {:?}] mod api;", out.join("lib.rs")))
+}
