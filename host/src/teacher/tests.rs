@@ -101,7 +101,7 @@ proptest! {
         let (mut steady, seen) = teacher(workers, honest);
         prop_assert_eq!(&ask_all(&mut steady, &batches), &expected);
         prop_assert_eq!(steady.counts().total(), seen());
-        prop_assert!(workers > 1 || seen() == Cost { queries: simulator.queries(), symbols: simulator.symbols() });
+        prop_assert!(workers > 1 || (seen().queries, seen().symbols) == (simulator.queries(), simulator.symbols()));
 
         let (mut crashing, seen) = teacher(workers, move |step, output| if step % crash_every == 0 { Err(Error::lost("gone")) } else { Ok(output) });
         prop_assert_eq!(&ask_all(&mut crashing, &batches), &expected);
