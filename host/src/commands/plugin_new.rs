@@ -24,7 +24,8 @@ pub(super) fn run(role: &str, folder: &Path, sdk: Option<&str>) -> Result<()> {
     let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     let plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
     if !plain || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-        return Err(Error::invalid(format!("{name:?} cannot name a crate")).with_help("use letters, digits, `-` and `_`, and start with a letter"));
+        return Err(Error::invalid(format!("{name:?} cannot name a crate"))
+            .with_help("use letters, digits, `-` and `_`, and start with a letter"));
     }
     let template: &[(&str, &str)] = match role {
         "algebra" => template!("algebra", "model.json"),
@@ -35,9 +36,14 @@ pub(super) fn run(role: &str, folder: &Path, sdk: Option<&str>) -> Result<()> {
     };
     let library = format!("target/debug/{DLL_PREFIX}{}{DLL_SUFFIX}", name.replace('-', "_"));
     let fill = |text: &str| text.replace("PLUGIN_LIBRARY", &library).replace("PLUGIN_NAME", name);
-    let mut files: Vec<(PathBuf, String)> = template.iter().map(|(file, text)| (folder.join(file), fill(text))).collect();
-    let manifest = fill(include_str!("../../templates/manifest.toml")).replace("\"SDK_SOURCE\"", &sdk_source(sdk)?);
-    files.extend([(folder.join("Cargo.toml"), manifest), (folder.join(".gitignore"), "/target\n/out\n".into())]);
+    let mut files: Vec<(PathBuf, String)> =
+        template.iter().map(|(file, text)| (folder.join(file), fill(text))).collect();
+    let manifest = fill(include_str!("../../templates/manifest.toml"))
+        .replace("\"SDK_SOURCE\"", &sdk_source(sdk)?);
+    files.extend([
+        (folder.join("Cargo.toml"), manifest),
+        (folder.join(".gitignore"), "/target\n/out\n".into()),
+    ]);
     write_new_files(&files)?;
     println(format_args!(
         "Wrote the {role} `{name}`. In {}, go on with:\n  cargo test\n  cargo build\n  surmise run pipeline.toml\n  surmise plugins test {library}",
@@ -51,7 +57,9 @@ fn sdk_source(sdk: Option<&str>) -> Result<String> {
     // A JSON string is a TOML string too.
     let entry = |key: &str, value: &str| format!("{{ {key} = {} }}", Value::from(value));
     let at_path = |path: &Path| {
-        let sdk = [path.join("sdk"), path.into()].into_iter().find(|folder| folder.join("src/bridge").is_dir())?;
+        let sdk = [path.join("sdk"), path.into()]
+            .into_iter()
+            .find(|folder| folder.join("src/bridge").is_dir())?;
         Some(entry("path", sdk.canonicalize().ok()?.to_str()?))
     };
     match sdk {

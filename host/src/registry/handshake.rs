@@ -6,7 +6,9 @@
 
 #![allow(unsafe_code)]
 
-use abi_stable::abi_stability::abi_checking::{CheckingGlobals, check_layout_compatibility_with_globals};
+use abi_stable::abi_stability::abi_checking::{
+    CheckingGlobals, check_layout_compatibility_with_globals,
+};
 use abi_stable::library::{LibHeader, RootModule};
 
 /// The library's root module, or why it cannot be used. It is generic so that a test can play a later host.
@@ -22,7 +24,9 @@ pub(crate) fn root_module<M: RootModule>(header: &'static LibHeader) -> Result<M
     let layout = header.layout().ok_or("it does not describe its types")?;
     let plugin_is_older = (theirs.minor, theirs.patch) < (ours.minor, ours.patch);
     let (older, newer) = if plugin_is_older { (layout, M::LAYOUT) } else { (M::LAYOUT, layout) };
-    if let Err(differences) = check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new()) {
+    if let Err(differences) =
+        check_layout_compatibility_with_globals(older, newer, &CheckingGlobals::new())
+    {
         tracing::debug!(%differences, "the plugin's types differ from the host's");
         return Err(format!("its types differ from those of plugin API {ours}; `-v` shows how"));
     }

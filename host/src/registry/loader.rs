@@ -80,6 +80,8 @@ fn check_whole(path: &Path) -> Result<()> {
 }
 
 fn open(header: &'static LibHeader) -> Result<OpenPlugin> {
-    let module: ModuleRef = root_module(header).map_err(|cause| refusal(cause).with_help("build it against the SDK of this release"))?;
-    OpenPlugin::loaded(module.open()(Some(log_sink::new()).into())).map_err(|error| refusal(error.message()))
+    let module: ModuleRef = root_module(header)
+        .map_err(|cause| refusal(cause).with_help("build it against the SDK of this release"))?;
+    OpenPlugin::loaded(module.open()(Some(log_sink::new()).into()))
+        .map_err(|error| refusal(error.message()))
 }

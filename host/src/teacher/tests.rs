@@ -25,7 +25,9 @@ struct Fake {
 
 /// Input 0 counts modulo three and shows the count; input 1 keeps it.
 fn machine() -> Mealy {
-    let row = |count: u32| [(count + 1) % 3, count].map(|to| Transition { to: StateId(to), output: Output(to) });
+    let row = |count: u32| {
+        [(count + 1) % 3, count].map(|to| Transition { to: StateId(to), output: Output(to) })
+    };
     Mealy::new(2, StateId(0), (0..3).flat_map(row).collect()).unwrap()
 }
 
@@ -54,14 +56,24 @@ impl Session for Fake {
     }
 }
 
-fn teacher(workers: usize, reply: impl FnMut(u64, String) -> Result<String> + Send + 'static) -> (Teacher, impl Fn() -> Cost) {
+fn teacher(
+    workers: usize,
+    reply: impl FnMut(u64, String) -> Result<String> + Send + 'static,
+) -> (Teacher, impl Fn() -> Cost) {
     let ledger = Arc::new(Mutex::new(Ledger { cost: Cost::default(), reply: Box::new(reply) }));
     let oracle = Fake { state: StateId(0), ledger: ledger.clone() };
     let mut symbols = Symbols::mealy(vec!["up".into(), "show".into()]).unwrap();
     for name in ["0", "1", "2"] {
         symbols.intern(name);
     }
-    let teacher = Teacher::new(Arc::new(oracle.clone()), &oracle.describe(), symbols, workers, Budget::default(), &Arc::default());
+    let teacher = Teacher::new(
+        Arc::new(oracle.clone()),
+        &oracle.describe(),
+        symbols,
+        workers,
+        Budget::default(),
+        &Arc::default(),
+    );
     (teacher, move || ledger.lock().unwrap().cost)
 }
 
@@ -80,14 +92,26 @@ fn word(letters: &[u32]) -> Word {
 type Batches = Vec<Vec<(Word, Vec<Output>)>>;
 
 fn batches() -> impl Strategy<Value = Batches> {
-    let query = (prop::collection::vec((0..2u32, 0..3u32), 0..7), 0..4usize).prop_map(|(steps, expected)| {
-        (steps.iter().map(|step| Letter(step.0)).collect(), steps.iter().take(expected).map(|step| Output(step.1)).collect())
-    });
+    let query = (prop::collection::vec((0..2u32, 0..3u32), 0..7), 0..4usize).prop_map(
+        |(steps, expected)| {
+            (
+                steps.iter().map(|step| Letter(step.0)).collect(),
+                steps.iter().take(expected).map(|step| Output(step.1)).collect(),
+            )
+        },
+    );
     prop::collection::vec(prop::collection::vec(query, 1..6), 1..12)
 }
 
-fn ask_all(teacher: &mut dyn surmise_sdk::Teacher, batches: &[Vec<(Word, Vec<Output>)>]) -> Vec<Vec<Output>> {
-    let ask = |batch: &Vec<(Word, Vec<Output>)>| teacher.ask(&batch.iter().map(|(word, expected)| Query { word, expected }).collect::<Vec<_>>()).unwrap();
+fn ask_all(
+    teacher: &mut dyn surmise_sdk::Teacher,
+    batches: &[Vec<(Word, Vec<Output>)>],
+) -> Vec<Vec<Output>> {
+    let ask = |batch: &Vec<(Word, Vec<Output>)>| {
+        teacher
+            .ask(&batch.iter().map(|(word, expected)| Query { word, expected }).collect::<Vec<_>>())
+            .unwrap()
+    };
     batches.iter().flat_map(ask).collect()
 }
 
@@ -166,20 +190,38 @@ fn a_cached_glitch_is_repaired_and_reported_until_the_host_has_heard() {
 fn a_glitch_is_never_a_counterexample() {
     let (mut teacher, _) = teacher(1, glitch_at(2));
     let word = word(&[0, 0, 0]);
-    assert_eq!(teacher.test(&[Query { word: &word, expected: &machine().run(&word) }]).unwrap(), None);
+    assert_eq!(
+        teacher.test(&[Query { word: &word, expected: &machine().run(&word) }]).unwrap(),
+        None
+    );
 }
 
 #[test]
 fn nondeterminism_is_reported_with_its_shortest_word_and_a_cause() {
     let failure = |reply: fn(u64, String) -> Result<String>| {
         let (mut teacher, _) = teacher(1, reply);
-        let mut words = (0..50).map(|length| [&word(&[0, 0])[..], &vec![Letter(1); length], &word(&[0])].concat());
+        let mut words = (0..50)
+            .map(|length| [&word(&[0, 0])[..], &vec![Letter(1); length], &word(&[0])].concat());
         words.find_map(|word| teacher.outputs(&word).err()).unwrap().message().to_string()
     };
-    let coin = failure(|step, output| Ok(if output == "2" && step.wrapping_mul(0x9e37_79b9) >> 20 & 1 == 0 { "two".into() } else { output }));
-    assert!(coin.contains(r#"the word ["up","up"] ends"#) && coin.contains(r#""two""#) && coin.contains(r#""2""#), "{coin}");
+    let coin = failure(|step, output| {
+        Ok(if output == "2" && step.wrapping_mul(0x9e37_79b9) >> 20 & 1 == 0 {
+            "two".into()
+        } else {
+            output
+        })
+    });
+    assert!(
+        coin.contains(r#"the word ["up","up"] ends"#)
+            && coin.contains(r#""two""#)
+            && coin.contains(r#""2""#),
+        "{coin}"
+    );
     let clock = failure(|step, _| Ok(format!("at {step}")));
-    assert!(clock.contains(r#"the word ["up"] ends"#) && clock.contains("a time, an id or a counter"), "{clock}");
+    assert!(
+        clock.contains(r#"the word ["up"] ends"#) && clock.contains("a time, an id or a counter"),
+        "{clock}"
+    );
     let leak = failure(|step, output| Ok(if step > 40 { format!("{output}!") } else { output }));
     assert!(leak.contains("a leaky reset"), "{leak}");
 }

@@ -51,7 +51,9 @@ impl Algebra for Days {
         match pick {
             Pick::Least => members(*set).next(),
             Pick::Greatest => members(*set).last(),
-            Pick::Random(number) => members(*set).nth(number.checked_rem(set.count_ones().into())? as usize),
+            Pick::Random(number) => {
+                members(*set).nth(number.checked_rem(set.count_ones().into())? as usize)
+            }
         }
     }
 

@@ -35,7 +35,11 @@ impl Classifier for Peak {
         let mut best = (Tree::Leaf(set.classes()[0]), 0);
         for signal in 0..set.signature().signals.len() {
             // The robustness of "ever above 0" is the signal's peak.
-            let mut peaks: Vec<f64> = set.traces().iter().map(|trace| ever_above(signal, 0.0).robustness(trace)).collect();
+            let mut peaks: Vec<f64> = set
+                .traces()
+                .iter()
+                .map(|trace| ever_above(signal, 0.0).robustness(trace))
+                .collect();
             peaks.sort_by(f64::total_cmp);
             for pair in peaks.windows(2) {
                 self.context.check_cancelled()?;
@@ -51,7 +55,9 @@ impl Classifier for Peak {
 
 fn module() -> Plugin {
     Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
-        .classifier("PLUGIN_NAME", |_: Options, context: &Context| Ok(Peak { context: context.clone() }))
+        .classifier("PLUGIN_NAME", |_: Options, context: &Context| {
+            Ok(Peak { context: context.clone() })
+        })
 }
 
 surmise_sdk::export!(module);

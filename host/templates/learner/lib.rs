@@ -74,7 +74,8 @@ impl Learner for LStar {
 }
 
 fn module() -> Plugin {
-    Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")).learner("PLUGIN_NAME", LStar::new)
+    Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
+        .learner("PLUGIN_NAME", LStar::new)
 }
 
 surmise_sdk::export!(module);
@@ -82,5 +83,7 @@ surmise_sdk::export!(module);
 #[test]
 fn it_learns_random_machines() -> Result<()> {
     let host = surmise_sdk::testing::TestHost::new([module()]);
-    surmise_sdk::conformance::check_mealy_learner(|task| host.learner(&serde_json::Value::Null, task))
+    surmise_sdk::conformance::check_mealy_learner(|task| {
+        host.learner(&serde_json::Value::Null, task)
+    })
 }

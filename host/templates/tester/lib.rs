@@ -28,27 +28,41 @@ impl Exhaustive {
     fn new(Options { length }: Options, task: &Task, _: &Context) -> Result<Self> {
         let inputs = task.inputs()?;
         let count = inputs.checked_pow(length).filter(|&count| count <= 1_000_000);
-        let count = count.ok_or_else(|| Error::invalid("that makes over a million words").at("length"))?;
-        let word = |number: usize| (0..length).map(|digit| Letter::new(number / inputs.pow(digit) % inputs)).collect();
+        let count =
+            count.ok_or_else(|| Error::invalid("that makes over a million words").at("length"))?;
+        let word = |number: usize| {
+            (0..length).map(|digit| Letter::new(number / inputs.pow(digit) % inputs)).collect()
+        };
         Ok(Self { words: (0..count).map(word).collect(), length })
     }
 }
 
 impl Tester for Exhaustive {
     fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
-        let Hypothesis::Mealy(machine) = hypothesis else { return Err(Error::failed("not a Mealy machine")) };
+        let Hypothesis::Mealy(machine) = hypothesis else {
+            return Err(Error::failed("not a Mealy machine"));
+        };
         let outputs: Vec<_> = self.words.iter().map(|word| machine.run(word)).collect();
         // One batch keeps every worker busy, and ends at its first counterexample.
-        let batch: Vec<_> = self.words.iter().zip(&outputs).map(|(word, expected)| Query { word, expected }).collect();
+        let batch: Vec<_> = self
+            .words
+            .iter()
+            .zip(&outputs)
+            .map(|(word, expected)| Query { word, expected })
+            .collect();
         Ok(match teacher.test(&batch)? {
             Some(word) => Verdict::Counterexample(word),
-            None => Verdict::Passed { statement: format!("every word of {} inputs", self.length), warnings: Vec::new() },
+            None => Verdict::Passed {
+                statement: format!("every word of {} inputs", self.length),
+                warnings: Vec::new(),
+            },
         })
     }
 }
 
 fn module() -> Plugin {
-    Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")).tester("PLUGIN_NAME", Exhaustive::new)
+    Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
+        .tester("PLUGIN_NAME", Exhaustive::new)
 }
 
 surmise_sdk::export!(module);

@@ -5,7 +5,9 @@ use surmise_automata::mealy::Transition;
 
 use super::tester::check_verdict;
 use crate::testing::Simulator;
-use crate::{Alphabet, Error, Hypothesis, Learner, Mealy, Output, Result, Rng, StateId, Task, Tester};
+use crate::{
+    Alphabet, Error, Hypothesis, Learner, Mealy, Output, Result, Rng, StateId, Task, Tester,
+};
 
 const MOST_QUERIES: u64 = 200_000;
 const MOST_ROUNDS: usize = 200;
@@ -15,8 +17,13 @@ fn machines(most_states: usize) -> impl Iterator<Item = Mealy> {
     let mut rng = Rng::seed_from_u64(0);
     let sizes = (1..=most_states).flat_map(|states| [1, 2, 2, 3, 3].map(|inputs| (states, inputs)));
     sizes.filter_map(move |(states, inputs)| {
-        let transition = |_| Transition { to: StateId::new(rng.random_range(0..states)), output: Output(rng.random_range(0..2)) };
-        Mealy::new(inputs, StateId(0), (0..states * inputs).map(transition).collect()).ok().map(|machine| machine.minimised())
+        let transition = |_| Transition {
+            to: StateId::new(rng.random_range(0..states)),
+            output: Output(rng.random_range(0..2)),
+        };
+        Mealy::new(inputs, StateId(0), (0..states * inputs).map(transition).collect())
+            .ok()
+            .map(|machine| machine.minimised())
     })
 }
 
@@ -25,7 +32,11 @@ fn spell(machine: &Mealy) -> String {
         let Transition { to, output } = machine.step(state, input);
         format!("s{} -{}/{}-> s{}", state.0, input.0, output.0, to.0)
     };
-    machine.states().flat_map(|state| machine.inputs().map(move |input| edge(state, input))).collect::<Vec<_>>().join(", ")
+    machine
+        .states()
+        .flat_map(|state| machine.inputs().map(move |input| edge(state, input)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Checks that learners from `new` learn random Mealy machines of up to eight states exactly,
@@ -33,7 +44,9 @@ fn spell(machine: &Mealy) -> String {
 pub fn check_mealy_learner(new: impl Fn(&Task) -> Result<Box<dyn Learner>>) -> Result<()> {
     machines(8).try_for_each(|target| {
         let learner = new(&Task::new(Alphabet::Inputs(target.input_count())))?;
-        learn(learner, &target).map_err(|error| Error::failed(format!("{}\nthe target: {}", error.message(), spell(&target))))
+        learn(learner, &target).map_err(|error| {
+            Error::failed(format!("{}\nthe target: {}", error.message(), spell(&target)))
+        })
     })
 }
 
@@ -41,11 +54,17 @@ fn learn(mut learner: Box<dyn Learner>, target: &Mealy) -> Result<()> {
     let mut teacher = Simulator::mealy(target.clone()).with_limit(MOST_QUERIES);
     for _ in 0..MOST_ROUNDS {
         match learner.conjecture(&mut teacher)? {
-            Hypothesis::Mealy(guess) if guess.input_count() == target.input_count() => match guess.shortest_difference(target) {
-                Some(word) => learner.refine(&word, &mut teacher)?,
-                None => return Ok(()),
-            },
-            _ => return Err(Error::failed("its hypothesis is not a Mealy machine over the task's inputs")),
+            Hypothesis::Mealy(guess) if guess.input_count() == target.input_count() => {
+                match guess.shortest_difference(target) {
+                    Some(word) => learner.refine(&word, &mut teacher)?,
+                    None => return Ok(()),
+                }
+            }
+            _ => {
+                return Err(Error::failed(
+                    "its hypothesis is not a Mealy machine over the task's inputs",
+                ));
+            }
         }
     }
     Err(Error::failed(format!("its hypothesis is still wrong after {MOST_ROUNDS} counterexamples")))
@@ -57,13 +76,30 @@ pub fn check_mealy_tester(new: impl Fn(&Task) -> Result<Box<dyn Tester>>) -> Res
     machines(4).try_for_each(|target| {
         let mut table = target.table().to_vec();
         table.last_mut().into_iter().for_each(|transition| transition.output.0 ^= 1);
-        let mutant = Mealy::new(target.input_count(), target.initial(), table).map_err(Error::failed)?;
+        let mutant =
+            Mealy::new(target.input_count(), target.initial(), table).map_err(Error::failed)?;
         [&target, &mutant].into_iter().try_for_each(|guess| {
             let tester = new(&Task::new(Alphabet::Inputs(target.input_count())))?;
-            let differs = |word: &[crate::Letter]| word.iter().all(|input| input.index() < guess.input_count()) && guess.run(word) != target.run(word);
+            let differs = |word: &[crate::Letter]| {
+                word.iter().all(|input| input.index() < guess.input_count())
+                    && guess.run(word) != target.run(word)
+            };
             let machines = [&target, guess].map(|machine| Hypothesis::Mealy(machine.clone()));
-            check_verdict(tester, machines, guess == &target, Simulator::mealy(target.clone()), differs)
-                .map_err(|error| Error::failed(format!("{}\nthe system: {}\nthe hypothesis: {}", error.message(), spell(&target), spell(guess))))
+            check_verdict(
+                tester,
+                machines,
+                guess == &target,
+                Simulator::mealy(target.clone()),
+                differs,
+            )
+            .map_err(|error| {
+                Error::failed(format!(
+                    "{}\nthe system: {}\nthe hypothesis: {}",
+                    error.message(),
+                    spell(&target),
+                    spell(guess)
+                ))
+            })
         })
     })
 }

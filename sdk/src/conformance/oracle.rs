@@ -3,7 +3,9 @@
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
-use crate::{Algebra, DynAlgebra, Error, Letter, Machine, Oracle, Pick, Result, Rng, Session, WhiteBox, Word};
+use crate::{
+    Algebra, DynAlgebra, Error, Letter, Machine, Oracle, Pick, Result, Rng, Session, WhiteBox, Word,
+};
 
 const WORDS: usize = 120;
 const LONGEST: usize = 12;
@@ -14,23 +16,40 @@ pub fn check_oracle(oracle: &dyn Oracle, algebra: Option<&DynAlgebra>) -> Result
     let description = oracle.describe();
     let system = match (&description.machine, algebra) {
         (Machine::Mealy { inputs }, _) => {
-            if inputs.is_empty() || (1..inputs.len()).any(|index| inputs[..index].contains(&inputs[index])) {
-                return Err(Error::failed(format!("its inputs must be distinct, and at least one: {inputs:?}")));
+            if inputs.is_empty()
+                || (1..inputs.len()).any(|index| inputs[..index].contains(&inputs[index]))
+            {
+                return Err(Error::failed(format!(
+                    "its inputs must be distinct, and at least one: {inputs:?}"
+                )));
             }
             System::Mealy(inputs)
         }
-        (Machine::Acceptor, Some(algebra)) => oracle.check_algebra(algebra).map(|()| System::Acceptor(algebra))?,
-        (Machine::Acceptor, None) => return Err(Error::invalid("an acceptor cannot be checked without an algebra")),
+        (Machine::Acceptor, Some(algebra)) => {
+            oracle.check_algebra(algebra).map(|()| System::Acceptor(algebra))?
+        }
+        (Machine::Acceptor, None) => {
+            return Err(Error::invalid("an acceptor cannot be checked without an algebra"));
+        }
     };
     let mut rng = Rng::seed_from_u64(0);
-    let words: Vec<Word> = (0..WORDS).map(|number| (0..=number * LONGEST / WORDS).filter_map(|_| system.letter(&mut rng)).collect()).collect();
+    let words: Vec<Word> = (0..WORDS)
+        .map(|number| {
+            (0..=number * LONGEST / WORDS).filter_map(|_| system.letter(&mut rng)).collect()
+        })
+        .collect();
     let mut session = oracle.open(0)?;
-    let answers = words.iter().map(|word| system.ask(&mut *session, word)).collect::<Result<Vec<_>>>()?;
+    let answers =
+        words.iter().map(|word| system.ask(&mut *session, word)).collect::<Result<Vec<_>>>()?;
     // Shortest first, so that the first difference is a small one.
     let compare = |when: &str, again: &mut dyn FnMut(usize) -> Result<Value>| {
         (0..WORDS).try_for_each(|number| match again(number)? {
             answer if answer == answers[number] => Ok(()),
-            answer => Err(Error::failed(format!("the word {} gave {} at first, but {answer} {when}", system.spell(&words[number]), answers[number]))),
+            answer => Err(Error::failed(format!(
+                "the word {} gave {} at first, but {answer} {when}",
+                system.spell(&words[number]),
+                answers[number]
+            ))),
         })
     };
     compare("after other words; does `reset` undo everything?", &mut |number| {
@@ -44,9 +63,16 @@ pub fn check_oracle(oracle: &dyn Oracle, algebra: Option<&DynAlgebra>) -> Result
         return Ok(());
     }
     match (oracle.model(algebra.filter(|_| description.machine == Machine::Acceptor))?, &system) {
-        (WhiteBox::Mealy(model), System::Mealy(inputs)) if model.inputs == **inputs => compare("in its model", &mut |number| {
-            Ok(model.machine.run(&words[number]).iter().map(|output| model.outputs.get(output.index()).cloned()).collect())
-        }),
+        (WhiteBox::Mealy(model), System::Mealy(inputs)) if model.inputs == **inputs => {
+            compare("in its model", &mut |number| {
+                Ok(model
+                    .machine
+                    .run(&words[number])
+                    .iter()
+                    .map(|output| model.outputs.get(output.index()).cloned())
+                    .collect())
+            })
+        }
         (WhiteBox::Sfa(sfa), System::Acceptor(algebra)) => {
             sfa.check(*algebra).map_err(Error::failed)?;
             compare("in its model", &mut |number| Ok(sfa.accepts(*algebra, &words[number]).into()))
@@ -70,14 +96,18 @@ impl System<'_> {
 
     fn spell(&self, word: &[Letter]) -> Value {
         match self {
-            Self::Mealy(inputs) => word.iter().map(|input| inputs[input.index()].as_str()).collect(),
+            Self::Mealy(inputs) => {
+                word.iter().map(|input| inputs[input.index()].as_str()).collect()
+            }
             Self::Acceptor(algebra) => algebra.word_to_json(word),
         }
     }
 
     fn ask(&self, session: &mut dyn Session, word: &[Letter]) -> Result<Value> {
         let answer = match self {
-            Self::Mealy(inputs) => session.reset().and_then(|()| word.iter().map(|input| session.step(&inputs[input.index()])).collect()),
+            Self::Mealy(inputs) => session.reset().and_then(|()| {
+                word.iter().map(|input| session.step(&inputs[input.index()])).collect()
+            }),
             Self::Acceptor(_) => session.accepts(&self.spell(word)).map(Value::from),
         };
         answer.map_err(|error| error.context(format!("on the word {}", self.spell(word))))

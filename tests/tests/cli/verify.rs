@@ -21,13 +21,18 @@ fn catches_every_changed_transition(model: &Path) {
     for (index, retarget) in (0..table.len()).flat_map(|index| [(index, false), (index, true)]) {
         let mut table = table.to_vec();
         if retarget {
-            table[index].to = StateId::new((table[index].to.index() + 1 + index % (states - 1)) % states);
+            table[index].to =
+                StateId::new((table[index].to.index() + 1 + index % (states - 1)) % states);
         } else {
-            table[index].output = Output::new((table[index].output.index() + 1) % original.outputs.len());
+            table[index].output =
+                Output::new((table[index].output.index() + 1) % original.outputs.len());
         }
         let machine = Mealy::new(original.inputs.len(), original.machine.initial(), table).unwrap();
         let shown = verify(&NamedMealy { machine, ..original.clone() }).exits(3).stdout;
-        let line = |name: &str| -> Value { serde_json::from_str(shown.lines().find_map(|line| line.strip_prefix(name)).unwrap()).unwrap() };
+        let line = |name: &str| -> Value {
+            serde_json::from_str(shown.lines().find_map(|line| line.strip_prefix(name)).unwrap())
+                .unwrap()
+        };
         assert_ne!(line("model"), line("system"));
         assert!(line("word").as_array().unwrap().len() < 2 * states, "{shown}");
     }
@@ -41,13 +46,16 @@ fn any_changed_transition_of_the_quickstart_is_caught() {
 #[test]
 #[ignore = "needs the published models"]
 fn any_changed_transition_of_mosquitto_is_caught() {
-    catches_every_changed_transition(&shared("data/mealy/mqtt/mosquitto__two_client_will_retain.dot"));
+    catches_every_changed_transition(&shared(
+        "data/mealy/mqtt/mosquitto__two_client_will_retain.dot",
+    ));
 }
 
 #[test]
 fn an_acceptor_is_verified_in_its_model_s_algebra() {
     let sandbox = Sandbox::new();
-    let regex = |pattern| json!({ "pipeline": "learn", "oracle": { "kind": "regex", "pattern": pattern } });
+    let regex =
+        |pattern| json!({ "pipeline": "learn", "oracle": { "kind": "regex", "pattern": pattern } });
     sandbox.run(&regex("[a-f]+"), &["--set", "algebra.max=127"]).exits(0);
     sandbox.surmise(&["verify", "pipeline.json", "out/model.json"]).exits(0);
     sandbox.write("changed.json", regex("[a-g]+").to_string());

@@ -6,7 +6,8 @@ use surmise_tests::{Outcome, Sandbox, repository};
 /// Builds `source` as `oracle.so`.
 fn compile(sandbox: &Sandbox, source: &str) {
     let mut cc = Command::new("cc");
-    cc.args(["-shared", "-fPIC", "-Wall", "-Werror", "-I"]).arg(repository().join("plugin-api/include"));
+    cc.args(["-shared", "-fPIC", "-Wall", "-Werror", "-I"])
+        .arg(repository().join("plugin-api/include"));
     cc.arg(sandbox.write("oracle.c", source)).arg("-o").arg(sandbox.path("oracle.so"));
     Outcome::from(cc.output().unwrap()).exits(0);
 }
@@ -38,12 +39,27 @@ fn the_example_builds_with_the_command_in_its_pipeline() {
     let sandbox = Sandbox::new();
     sandbox.surmise(&["init", "c-oracle"]).exits(0);
     let pipeline = sandbox.read("pipeline.toml");
-    let arguments = pipeline.lines().find_map(|line| line.strip_prefix("#   cc ")).unwrap().split(' ');
-    Outcome::from(Command::new("cc").args(arguments).current_dir(sandbox.path("")).output().unwrap()).exits(0);
-    assert_eq!(sandbox.surmise(&["run", "pipeline.toml", "--json", "--set", "workers=2"]).exits(0).json()["states"], 4);
-    let answers = sandbox.surmise_with_input(&["eval", "out/pipeline/model.json"], r#"["1", "1", "2", "2", "handle"]"#).json();
+    let arguments =
+        pipeline.lines().find_map(|line| line.strip_prefix("#   cc ")).unwrap().split(' ');
+    Outcome::from(
+        Command::new("cc").args(arguments).current_dir(sandbox.path("")).output().unwrap(),
+    )
+    .exits(0);
+    assert_eq!(
+        sandbox.surmise(&["run", "pipeline.toml", "--json", "--set", "workers=2"]).exits(0).json()
+            ["states"],
+        4
+    );
+    let answers = sandbox
+        .surmise_with_input(
+            &["eval", "out/pipeline/model.json"],
+            r#"["1", "1", "2", "2", "handle"]"#,
+        )
+        .json();
     assert_eq!(answers[4], "opens");
-    assert!(sandbox.surmise(&["plugins", "test", "c-oracle/lock.so"]).exits(0).stdout.starts_with("ok"));
+    assert!(
+        sandbox.surmise(&["plugins", "test", "c-oracle/lock.so"]).exits(0).stdout.starts_with("ok")
+    );
 }
 
 #[test]
@@ -52,9 +68,13 @@ fn an_acceptor_is_learned_and_its_options_are_checked() {
     compile(&sandbox, ACCEPTOR);
     let pipeline = json!({ "pipeline": "learn", "plugins": ["oracle.so"], "oracle": { "kind": "ends-in-digit" }, "algebra": { "max": 127 } });
     sandbox.run(&pipeline, &["--set", "oracle.fial=true"]).fails(2, &["did you mean `fail`?"]);
-    sandbox.run(&pipeline, &["--set", "oracle.fail=true"]).fails(1, &["oracle `ends-in-digit`: told to fail"]);
+    sandbox
+        .run(&pipeline, &["--set", "oracle.fail=true"])
+        .fails(1, &["oracle `ends-in-digit`: told to fail"]);
     assert_eq!(sandbox.run(&pipeline, &[]).exits(0).json()["states"], 2);
-    let verdicts = sandbox.surmise_with_input(&["eval", "out/model.json"], "\"a\\u00009\"\n\"9:\"\n\"/\"\n\"0\"").json_lines();
+    let verdicts = sandbox
+        .surmise_with_input(&["eval", "out/model.json"], "\"a\\u00009\"\n\"9:\"\n\"/\"\n\"0\"")
+        .json_lines();
     assert_eq!(verdicts, [true, false, false, true]);
 }
 
@@ -70,6 +90,8 @@ fn a_bad_table_is_refused() {
     ] {
         let sandbox = Sandbox::new();
         compile(&sandbox, &ACCEPTOR.replace(old, new));
-        sandbox.surmise(&["plugins", "list", "--plugin", "oracle.so"]).fails(2, &["oracle.so", cause]);
+        sandbox
+            .surmise(&["plugins", "list", "--plugin", "oracle.so"])
+            .fails(2, &["oracle.so", cause]);
     }
 }

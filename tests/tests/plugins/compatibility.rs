@@ -12,7 +12,9 @@ use surmise_tests::{Sandbox, library};
 
 #[test]
 fn plugins_of_an_earlier_and_a_later_api_run_beside_today_s() {
-    for (first, second) in [("frozen", "lsharp"), ("lsharp", "frozen"), ("later", "lsharp"), ("lsharp", "later")] {
+    for (first, second) in
+        [("frozen", "lsharp"), ("lsharp", "frozen"), ("later", "lsharp"), ("lsharp", "later")]
+    {
         let plugins = [library(first), library(second)];
         let pipeline = json!({ "pipeline": "learn", "plugins": plugins, "oracle": { "kind": "counter" }, "equivalence": { "kind": "one-word" } });
         let summary = Sandbox::new().run(&pipeline, &[]).exits(0).json();
@@ -39,16 +41,26 @@ impl later::plugin::Host for LaterHost {
         RErr(RString::new())
     }
 
-    fn learner(&self, _: RStr<'_>, _: later::learning::Task) -> later::Outcome<later::learning::LearnerBox> {
+    fn learner(
+        &self,
+        _: RStr<'_>,
+        _: later::learning::Task,
+    ) -> later::Outcome<later::learning::LearnerBox> {
         RErr(RString::new())
     }
 }
 
 #[test]
 fn a_later_host_runs_today_s_plugins_with_defaults_for_what_they_lack() {
-    for (name, kind, field) in [("frozen", "counter", None), ("later", "counter", Some(42)), ("faulty", "faulty", None)] {
+    for (name, kind, field) in
+        [("frozen", "counter", None), ("later", "counter", Some(42)), ("faulty", "faulty", None)]
+    {
         // SAFETY: these are our own libraries, and they are never unloaded.
-        let header = unsafe { *Box::leak(Box::new(libloading::Library::new(library(name)).unwrap())).get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME).unwrap() };
+        let header = unsafe {
+            *Box::leak(Box::new(libloading::Library::new(library(name)).unwrap()))
+                .get::<AbiHeaderRef>(ROOT_MODULE_LOADER_NAME)
+                .unwrap()
+        };
         let module: later::ModuleRef = handshake::root_module(header.upgrade().unwrap()).unwrap();
         assert_eq!(module.appended(), field);
         let host = later::plugin::HostBox::from_value(LaterHost, TD_Opaque);

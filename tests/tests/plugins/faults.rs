@@ -10,8 +10,11 @@ use crate::{library_path, quickstart_oracle};
 
 /// A pipeline in which each of these tables names the faulty component, with a fault.
 fn pipeline(oracle: Value, faults: &[(&str, &str)]) -> Value {
-    let mut pipeline = json!({ "pipeline": "learn", "plugins": [library("faulty")], "oracle": oracle });
-    faults.iter().for_each(|(table, fault)| pipeline[table] = json!({ "kind": "faulty", "fault": fault }));
+    let mut pipeline =
+        json!({ "pipeline": "learn", "plugins": [library("faulty")], "oracle": oracle });
+    faults
+        .iter()
+        .for_each(|(table, fault)| pipeline[table] = json!({ "kind": "faulty", "fault": fault }));
     pipeline
 }
 
@@ -21,23 +24,30 @@ fn run(faults: &[(&str, &str)]) -> Outcome {
 
 #[test]
 fn a_panic_becomes_an_error_that_names_the_plugin() {
-    let outcome = run(&[("learner", "panic")]).fails(1, &["learner `faulty` of plugin `broken` panicked", "no ideas today"]);
+    let outcome = run(&[("learner", "panic")])
+        .fails(1, &["learner `faulty` of plugin `broken` panicked", "no ideas today"]);
     assert!(outcome.stderr.starts_with("error: "), "{}", outcome.stderr);
-    run(&[("oracle", "panic")]).fails(1, &["error: oracle `faulty` of plugin `broken` panicked", "no steps today"]);
-    run(&[("oracle", "acceptor"), ("algebra", "panic")]).fails(1, &["algebra `faulty` of plugin `broken` panicked"]);
-    run(&[("oracle", "drop")]).fails(0, &["warning: oracle `faulty` of plugin `broken` panicked", "no goodbyes today"]);
+    run(&[("oracle", "panic")])
+        .fails(1, &["error: oracle `faulty` of plugin `broken` panicked", "no steps today"]);
+    run(&[("oracle", "acceptor"), ("algebra", "panic")])
+        .fails(1, &["algebra `faulty` of plugin `broken` panicked"]);
+    run(&[("oracle", "drop")])
+        .fails(0, &["warning: oracle `faulty` of plugin `broken` panicked", "no goodbyes today"]);
 }
 
 #[test]
 fn a_broken_contract_ends_the_run_with_the_culprit_s_name() {
-    let (learner, tester) = ("learner `faulty` of plugin `broken`", "tester `faulty` of plugin `broken`");
+    let (learner, tester) =
+        ("learner `faulty` of plugin `broken`", "tester `faulty` of plugin `broken`");
     run(&[("learner", "")]).fails(1, &[learner, "makes no progress"]);
     run(&[("learner", "letter")]).fails(1, &[learner, "input 999"]);
     run(&[("learner", "output")]).fails(1, &[learner, "output 999"]);
-    run(&[("oracle", "acceptor"), ("learner", "state")]).fails(1, &[learner, "state 5 is out of range"]);
+    run(&[("oracle", "acceptor"), ("learner", "state")])
+        .fails(1, &[learner, "state 5 is out of range"]);
     run(&[("equivalence", "")]).fails(1, &[tester, "is no counterexample"]);
     run(&[("equivalence", "letter")]).fails(1, &[tester, "input 999"]);
-    run(&[("oracle", "acceptor"), ("algebra", "witness")]).fails(1, &["algebra `faulty` of plugin `broken` gave 7 as a witness"]);
+    run(&[("oracle", "acceptor"), ("algebra", "witness")])
+        .fails(1, &["algebra `faulty` of plugin `broken` gave 7 as a witness"]);
 
     let sandbox = Sandbox::new();
     sandbox.write("data.csv", "trace,time,x,label\na,0,1,up\nb,0,2,down\n");

@@ -135,13 +135,23 @@ impl Learner for Pupil {
         }
         Ok(match &self.1 {
             &Alphabet::Inputs(inputs) => {
-                let output = if self.0.is("output") { Output(999) } else { teacher.outputs(&[Letter(0)])?[0] };
+                let output = if self.0.is("output") {
+                    Output(999)
+                } else {
+                    teacher.outputs(&[Letter(0)])?[0]
+                };
                 let table = vec![automata::mealy::Transition { to: StateId(0), output }; inputs];
                 Hypothesis::Mealy(Mealy::new(inputs, StateId(0), table).map_err(Error::failed)?)
             }
             Alphabet::Symbolic(algebra) => {
-                let edges = vec![Edge { guard: algebra.top(), to: StateId(if self.0.is("state") { 5 } else { 0 }) }];
-                Hypothesis::Sfa(Sfa { initial: StateId(0), states: vec![State { accepting: false, edges }] })
+                let edges = vec![Edge {
+                    guard: algebra.top(),
+                    to: StateId(if self.0.is("state") { 5 } else { 0 }),
+                }];
+                Hypothesis::Sfa(Sfa {
+                    initial: StateId(0),
+                    states: vec![State { accepting: false, edges }],
+                })
             }
         })
     }
@@ -169,7 +179,9 @@ fn module() -> Plugin {
     Plugin::new("broken", "0.0.1")
         .algebra("faulty", |options: Faulty, _: &Context| Ok(options))
         .oracle("faulty", |options: Faulty, _: &Context| Ok(options))
-        .learner("faulty", |options: Faulty, task: &Task, _: &Context| Ok(Pupil(options, task.alphabet.clone())))
+        .learner("faulty", |options: Faulty, task: &Task, _: &Context| {
+            Ok(Pupil(options, task.alphabet.clone()))
+        })
         .tester("faulty", |options: Faulty, _: &Task, _: &Context| Ok(options))
         .classifier("faulty", |options: Faulty, _: &Context| Ok(options))
 }

@@ -30,7 +30,12 @@ impl Plugin for Counter {
             .into())
     }
 
-    fn algebra(&self, _kind: RStr<'_>, _options: RStr<'_>, _host: HostBox) -> Outcome<SharedAlgebra> {
+    fn algebra(
+        &self,
+        _kind: RStr<'_>,
+        _options: RStr<'_>,
+        _host: HostBox,
+    ) -> Outcome<SharedAlgebra> {
         refuse()
     }
 
@@ -38,15 +43,32 @@ impl Plugin for Counter {
         host.settings().map(|_| OracleBox::from_value(Counter(0), TD_Opaque))
     }
 
-    fn learner(&self, _kind: RStr<'_>, _options: RStr<'_>, _task: Task, _host: HostBox) -> Outcome<LearnerBox> {
+    fn learner(
+        &self,
+        _kind: RStr<'_>,
+        _options: RStr<'_>,
+        _task: Task,
+        _host: HostBox,
+    ) -> Outcome<LearnerBox> {
         refuse()
     }
 
-    fn tester(&self, _kind: RStr<'_>, _options: RStr<'_>, _task: Task, _host: HostBox) -> Outcome<TesterBox> {
+    fn tester(
+        &self,
+        _kind: RStr<'_>,
+        _options: RStr<'_>,
+        _task: Task,
+        _host: HostBox,
+    ) -> Outcome<TesterBox> {
         ROk(TesterBox::from_value(Counter(0), TD_Opaque))
     }
 
-    fn classifier(&self, _kind: RStr<'_>, _options: RStr<'_>, _host: HostBox) -> Outcome<ClassifierBox> {
+    fn classifier(
+        &self,
+        _kind: RStr<'_>,
+        _options: RStr<'_>,
+        _host: HostBox,
+    ) -> Outcome<ClassifierBox> {
         refuse()
     }
 }
