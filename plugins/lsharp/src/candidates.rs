@@ -6,7 +6,6 @@ use crate::basis::Slot;
 use crate::learner::LSharp;
 use crate::observation_tree::Edge;
 use crate::sieve::ClassId;
-use crate::suffix::SAMPLE;
 
 /// How far back to look for states that vote, and how many of them may.
 const RECENT_STATES: usize = 48;
@@ -19,8 +18,8 @@ const SELF_LOOP: f32 = 0.1;
 const ANY_STATE: f32 = 0.05;
 
 impl LSharp {
-    /// A slot's candidates, in order. It is apart from the whole basis if there are none. Where
-    /// nothing yet rules out any of a great many, these are a sample: enough to plan a suffix with.
+    /// A slot's candidates in order, or a sample if there are a great many. If there are none, its node
+    /// is apart from the whole basis.
     pub(crate) fn candidates(
         &mut self,
         slot: Slot,
@@ -28,28 +27,25 @@ impl LSharp {
         class: &mut ClassId,
     ) -> Vec<StateId> {
         let strict = self.is_strict();
-        let Self { tree, basis, records, .. } = self;
+        let Self { tree, basis, records, all_states, .. } = self;
         let record = records.entry(edge.output).or_default();
         let guess = !strict && record.is_trusted();
-        let count = if guess { record.target_count() } else { basis.len() };
         let former = basis.target(slot).filter(|&former| !tree.apart(edge.to, basis.node(former)));
-        let mut found = if tree.is_leaf(edge.to) && count > 2 * SAMPLE {
-            let spread = basis.states().step_by(basis.len() / SAMPLE);
+        let mut found = record.candidates(slot.from, edge.to, class, guess, tree, basis);
+        if guess && found.states.is_empty() && former.is_none() {
+            all_states.admit_all(basis);
+            found = all_states.sift(&mut ClassId::default(), edge.to, |_| true, tree, basis);
+        }
+        let mut states = found.states;
+        if found.is_sample && former.is_none() {
             let votes = self.votes(slot, edge.output).into_iter().map(|(state, _)| state);
-            spread.chain(votes).chain([slot.from]).collect()
-        } else {
-            let mut found = record.candidates(slot.from, edge.to, class, guess, tree, basis);
-            if guess && found.is_empty() && former.is_none() {
-                found.extend(
-                    basis.states().filter(|&state| !tree.apart(edge.to, basis.node(state))),
-                );
-            }
-            found
-        };
-        found.extend(former);
-        found.sort_unstable();
-        found.dedup();
-        found
+            let fits = |&state: &StateId| !self.tree.apart(edge.to, self.basis.node(state));
+            states.extend(votes.chain([slot.from]).filter(fits));
+        }
+        states.extend(former);
+        states.sort_unstable();
+        states.dedup();
+        states
     }
 
     /// How likely each candidate is, relative to the others.

@@ -13,7 +13,7 @@ use surmise_sdk::{
 use crate::basis::{Basis, Progress, Slot, Status};
 use crate::observation_tree::{Edge, NodeId, ObservationTree, Trace};
 use crate::prior::Prior;
-use crate::sieve::ClassId;
+use crate::sieve::{ClassId, Sieve};
 use crate::suffix::Planner;
 use crate::trust::Record;
 use crate::twins::Twins;
@@ -29,6 +29,8 @@ pub(crate) struct LSharp {
     pub tree: ObservationTree,
     pub basis: Basis,
     pub records: IndexMap<Output, Record, FxBuildHasher>,
+    /// For the nodes that fit none of their output's targets.
+    pub all_states: Sieve,
     pub planner: Planner,
     pub twins: Twins,
     pub priors: Vec<Prior>,
@@ -57,6 +59,7 @@ impl LSharp {
             unexplored: basis.slots(StateId(0)).collect(),
             basis,
             records: IndexMap::default(),
+            all_states: Sieve::default(),
             planner: Planner::new(inputs),
             twins: Twins::default(),
             priors: task.priors.iter().map(Prior::new).collect(),

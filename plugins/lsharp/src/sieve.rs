@@ -11,9 +11,17 @@ use surmise_sdk::StateId;
 
 use crate::basis::{Basis, Slot, Status};
 use crate::observation_tree::{NodeId, ObservationTree, Trace};
+use crate::suffix::SAMPLE;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct ClassId(u32);
+
+/// The candidates for a node.
+pub(crate) struct Found {
+    pub states: Vec<StateId>,
+    /// Whether these are only some of a great many: enough to plan a suffix with.
+    pub is_sample: bool,
+}
 
 #[derive(Default)]
 struct Class {
@@ -33,6 +41,8 @@ pub(crate) struct Sieve {
     pool: Vec<StateId>,
     /// How much of the pool had arrived at the last review.
     reviewed: u32,
+    /// The states below this number are all in the pool.
+    admitted: usize,
     classes: Vec<Class>,
     by_run: FxHashMap<(u32, Trace), ClassId>,
 }
@@ -42,6 +52,7 @@ impl Default for Sieve {
         Self {
             pool: Vec::new(),
             reviewed: 0,
+            admitted: 0,
             classes: vec![Class::default()],
             by_run: FxHashMap::default(),
         }
@@ -53,6 +64,16 @@ impl Sieve {
         self.classes[0].candidates.push(self.pool.len() as u32);
         self.pool.push(state);
         self.classes[0].seen += 1;
+    }
+
+    pub(crate) fn admit_all(&mut self, basis: &Basis) {
+        (self.admitted..basis.len()).for_each(|state| self.admit(StateId::new(state)));
+        self.admitted = basis.len();
+    }
+
+    /// Whether the state came in with all others.
+    pub(crate) fn has_all_up_to(&self, state: StateId) -> bool {
+        state.index() < self.admitted
     }
 
     pub(crate) fn enrol(&mut self, class: ClassId, slot: Slot) {
@@ -68,17 +89,36 @@ impl Sieve {
         wanted: impl Fn(StateId) -> bool,
         tree: &ObservationTree,
         basis: &Basis,
-    ) -> Vec<StateId> {
+    ) -> Found {
         self.refresh(*class, tree, basis);
-        let mut found = Vec::new();
+        let found = self.scan(class, node, &wanted, SAMPLE, tree, basis);
+        if found.is_sample && found.states.len() < SAMPLE / 2 {
+            return self.scan(class, node, &wanted, usize::MAX, tree, basis);
+        }
+        found
+    }
+
+    /// Compares `node` with the class's candidates, or with an even spread if there are more than `enough`.
+    fn scan(
+        &mut self,
+        class: &mut ClassId,
+        node: NodeId,
+        wanted: impl Fn(StateId) -> bool,
+        enough: usize,
+        tree: &ObservationTree,
+        basis: &Basis,
+    ) -> Found {
+        let mut found = Found { states: Vec::new(), is_sample: false };
         let mut from = 0;
         loop {
             let candidates = &self.class(*class).candidates;
             let start = candidates.partition_point(|&position| position < from);
-            let refuted = (start..candidates.len()).find(|&at| {
+            let stride = (candidates.len() / enough).max(1);
+            found.is_sample |= stride > 1;
+            let refuted = (start..candidates.len()).step_by(stride).find(|&at| {
                 let state = self.pool[candidates[at] as usize];
                 let apart = wanted(state).then(|| tree.apart(node, basis.node(state)));
-                found.extend((apart == Some(false)).then_some(state));
+                found.states.extend((apart == Some(false)).then_some(state));
                 apart == Some(true)
             });
             let Some(at) = refuted else { return found };

@@ -10,7 +10,7 @@ use surmise_sdk::StateId;
 
 use crate::basis::{Basis, Slot};
 use crate::observation_tree::{NodeId, ObservationTree};
-use crate::sieve::{ClassId, Sieve};
+use crate::sieve::{ClassId, Found, Sieve};
 
 /// An output is trusted once it has this many transitions for each of its targets.
 const SLOTS_PER_TARGET: usize = 6;
@@ -34,8 +34,7 @@ pub(crate) struct Record {
     slots: Vec<Slot>,
     counts: IndexMap<Target, u32, FxBuildHasher>,
     pub sieve: Sieve,
-    /// The states below this number have all been admitted to the sieve.
-    admitted: usize,
+
     /// Whether a slot was settled on trust since all were last compared with every state.
     guessed: bool,
     /// Whether every slot has a candidate that the sieve cannot point out.
@@ -45,10 +44,6 @@ pub(crate) struct Record {
 impl Record {
     pub(crate) fn is_trusted(&self) -> bool {
         self.slots.len() >= SLOTS_PER_TARGET * self.counts.len().max(1)
-    }
-
-    pub(crate) fn target_count(&self) -> usize {
-        self.counts.len()
     }
 
     /// The share of this output's transitions that are like one from `from` to `to`.
@@ -68,7 +63,7 @@ impl Record {
         *count += 1;
         if *count == 1 && slot.from == to {
             self.all_in_doubt |= self.guessed;
-        } else if *count == 1 && (self.guessed || to.index() >= self.admitted) {
+        } else if *count == 1 && (self.guessed || !self.sieve.has_all_up_to(to)) {
             self.sieve.admit(to);
         }
     }
@@ -83,9 +78,9 @@ impl Record {
         guess: bool,
         tree: &ObservationTree,
         basis: &Basis,
-    ) -> Vec<StateId> {
+    ) -> Found {
         if !guess {
-            self.admit_all(basis);
+            self.sieve.admit_all(basis);
             return self.sieve.sift(class, node, |_| true, tree, basis);
         }
         self.guessed = true;
@@ -93,7 +88,7 @@ impl Record {
         let mut found = self.sieve.sift(class, node, usual, tree, basis);
         let loops =
             self.counts.contains_key(&Target::Source) && !tree.apart(node, basis.node(from));
-        found.extend(loops.then_some(from));
+        found.states.extend(loops.then_some(from));
         found
     }
 
@@ -105,15 +100,10 @@ impl Record {
         basis: &Basis,
     ) -> Vec<Slot> {
         if strict || !self.is_trusted() {
-            self.admit_all(basis);
+            self.sieve.admit_all(basis);
             self.all_in_doubt |= std::mem::take(&mut self.guessed);
         }
         let doubtful = self.sieve.review(tree, basis);
         if std::mem::take(&mut self.all_in_doubt) { self.slots.clone() } else { doubtful }
-    }
-
-    fn admit_all(&mut self, basis: &Basis) {
-        (self.admitted..basis.len()).for_each(|state| self.sieve.admit(StateId::new(state)));
-        self.admitted = basis.len();
     }
 }
