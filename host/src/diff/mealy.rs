@@ -20,14 +20,7 @@ pub(super) fn compare(a: &NamedMealy, b: &NamedMealy) -> Result<Comparison> {
         [restricted(&a.machine, &ours, &shared)?, restricted(&b.machine, &theirs, &shared)?];
     let [left, right] = &machines;
 
-    let by_name = Renaming::by_name(&a.outputs, &b.outputs);
-    let anchored = renaming::infer(left, right, &by_name);
-    let free = renaming::infer(left, right, &Renaming::default());
-    // A name that both machines use means the same in both, unless much speaks against that.
-    let reshuffled = anchored.misfits > 4 * (free.misfits + 1)
-        || first_difference(left, right, &free.renaming)?.is_none();
-    let renaming = if reshuffled { free.renaming } else { anchored.renaming };
-
+    let renaming = choose_renaming(left, right, &Renaming::by_name(&a.outputs, &b.outputs))?;
     let mut walk = Walk::new(left, right, &renaming);
     if !walk.complete && walk.words.is_empty() {
         walk.words.extend(first_difference(left, right, &renaming)?);
@@ -52,6 +45,18 @@ pub(super) fn compare(a: &NamedMealy, b: &NamedMealy) -> Result<Comparison> {
         complete: walk.complete,
         ..Comparison::default()
     })
+}
+
+/// A name that both machines use means the same in both, unless much speaks against that.
+fn choose_renaming(a: &Mealy, b: &Mealy, by_name: &Renaming) -> Result<Renaming> {
+    let anchored = renaming::infer(a, b, by_name);
+    if anchored.misfits == 0 {
+        return Ok(anchored.renaming);
+    }
+    let free = renaming::infer(a, b, &Renaming::default());
+    let reshuffled = anchored.misfits > 4 * (free.misfits + 1)
+        || first_difference(a, b, &free.renaming)?.is_none();
+    Ok(if reshuffled { free.renaming } else { anchored.renaming })
 }
 
 /// The minimal machine over the `kept` inputs, in their order.

@@ -108,7 +108,7 @@ fn vote(a: &Mealy, b: &Mealy, renaming: &Renaming) -> Votes {
     votes
 }
 
-/// Pairs the outputs that face each other in at least half of their appearances, surest first.
+/// Pairs the outputs that face each other in enough of their appearances, surest first.
 fn elect(votes: &Votes, mut renaming: Renaming) -> Renaming {
     let (mut ours, mut theirs) =
         (FxHashMap::<Output, usize>::default(), FxHashMap::<Output, usize>::default());
@@ -116,11 +116,14 @@ fn elect(votes: &Votes, mut renaming: Renaming) -> Renaming {
         *ours.entry(a).or_default() += count;
         *theirs.entry(b).or_default() += count;
     }
+    // Where most names are common to both, a new one more likely stands for new behaviour.
+    let named_alike = ours.keys().filter(|&&output| renaming.of(output).is_some()).count();
+    let enough = if 2 * named_alike >= ours.len() { 0.9 } else { 0.5 };
     let share = |(&(a, b), &count): (&(Output, Output), &usize)| {
         (2.0 * count as f64 / (ours[&a] + theirs[&b]) as f64, a, b)
     };
     let mut candidates: Vec<_> =
-        votes.iter().map(share).filter(|&(share, ..)| share >= 0.5).collect();
+        votes.iter().map(share).filter(|&(share, ..)| share >= enough).collect();
     candidates.sort_by(|x, y| y.0.total_cmp(&x.0).then((x.1, x.2).cmp(&(y.1, y.2))));
     for (_, a, b) in candidates {
         renaming.pair_if_free(a, b);

@@ -1,0 +1,152 @@
+// Draws the diagram, moves it, and lights a path on it.
+"use strict";
+
+/** A smooth line from the first point to the last, bent towards those between. */
+function wirePath(points) {
+  const at = ({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`;
+  const midway = (a, b) => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
+  const bends = points.slice(1, -1).map((point, i) => `L${at(midway(points[i], point))}Q${at(point)} ${at(midway(point, points[i + 2]))}`);
+  return `M${at(points[0])}${bends.join("")}L${at(points.at(-1))}`;
+}
+
+const box = (width, height, rx) => svg("rect", { x: -width / 2, y: -height / 2, width, height, rx });
+const placed = ({ x, y }, attributes, ...children) => svg("g", { ...attributes, transform: `translate(${x} ${y})` }, ...children);
+
+const textLines = ({ lines }, x, top, anchor) =>
+  lines.map(({ inputs, output }, row) =>
+    svg("text", { x, y: top + row * LINE_HEIGHT + 12.5, "text-anchor": anchor }, inputs, svg("tspan", { class: "output" }, output)),
+  );
+
+function drawNode(node) {
+  const { state, block, width, height } = node;
+  if (state === undefined) return placed(node, {}, svg("circle", { r: 4 }));
+  const { accepting, sink } = DATA.diagram.nodes[state];
+  const classes = ["node", accepting && "accepting", sink && "sink"].filter(Boolean).join(" ");
+  const radius = block.lines.length ? 9 : 14;
+  return placed(
+    node,
+    { class: classes, "data-state": state, tabindex: 0, role: "button" },
+    svg("title", {}, `s${state}\n${block.tooltip}`.trim()),
+    box(width, height, radius),
+    ...(accepting ? [box(width - 6, height - 6, radius - 3)] : []),
+    svg("text", { class: "name", y: block.lines.length ? 19 - height / 2 : 4.5, "text-anchor": "middle" }, `s${state}`),
+    ...textLines(block, 0, 24 - height / 2, "middle"),
+  );
+}
+
+const arrowKey = ({ from, to }) => `${from}-${to}`;
+const drawWire = (edge) => svg("path", { class: "wire", "data-arrow": arrowKey(edge), d: wirePath(edge.points) });
+const drawLabel = (edge) =>
+  placed(
+    edge,
+    { class: "label", "data-arrow": arrowKey(edge) },
+    svg("title", {}, `s${edge.from} → s${edge.to}\n${edge.block.tooltip}`),
+    box(edge.width, edge.height, 3),
+    ...textLines(edge.block, 0, -edge.block.height / 2, "middle"),
+  );
+
+const arrowhead = (id) =>
+  svg(
+    "marker",
+    { id, viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 10, markerHeight: 10, markerUnits: "userSpaceOnUse", orient: "auto" },
+    svg("path", { d: "M0,1L10,5L0,9z" }),
+  );
+
+class DiagramView {
+  constructor() {
+    this.frame = byId("diagram");
+    this.scene = svg("g", {});
+    this.frame.append(svg("defs", {}, arrowhead("head"), arrowhead("lit-head")), this.scene);
+    this.path = null;
+    this.draw(firstLayout(this.room()));
+    for (const name of ["loops", "sinks"]) {
+      byId(name).checked = this.layout.shown[name];
+      byId(name).onchange = () => this.draw(bestLayout({ loops: byId("loops").checked, sinks: byId("sinks").checked }, this.room()));
+    }
+    byId("sinks").parentElement.hidden = !DATA.diagram.nodes.some((node) => node.sink);
+    byId("fit").onclick = () => this.fit();
+    byId("zoom-in").onclick = () => this.zoom(1.4);
+    byId("zoom-out").onclick = () => this.zoom(1 / 1.4);
+    addEventListener("resize", () => this.fit());
+    this.followPointer();
+  }
+
+  room() {
+    return { width: this.frame.clientWidth || 1000, height: Math.max(innerHeight - 60, 700) };
+  }
+
+  draw(layout) {
+    this.layout = layout;
+    const labelled = layout.edges.filter((edge) => edge.block);
+    this.scene.replaceChildren(...layout.edges.map(drawWire), ...labelled.map(drawLabel), ...layout.nodes.map(drawNode));
+    const { loops, sinks } = layout.shown;
+    const hidden = [!loops && "self-loops", !sinks && DATA.diagram.nodes.some((node) => node.sink) && "sinks and the arrows into them"].filter(Boolean);
+    byId("legend").textContent = [
+      hidden.length ? `Hidden: ${hidden.join("; ")}.` : "",
+      loops ? "Lines inside a state leave it where it is." : "",
+      DATA.kind === "sfa" ? "A double border accepts." : "",
+      "“other” is whatever the state does not name, hidden or not. Drag to pan; pinch, or scroll with Ctrl held, to zoom.",
+    ].join(" ");
+    this.fit();
+    this.light(this.path);
+  }
+
+  fit() {
+    const [room, { width, height }] = [this.room(), this.layout];
+    const scale = Math.min(fitting(this.layout, room), 1.2);
+    const frameHeight = Math.max(height * scale, scale < READABLE ? 600 : 160);
+    this.frame.style.height = `${Math.ceil(frameHeight) + 2}px`;
+    this.show({ scale, x: (room.width - width * scale) / 2, y: (frameHeight - height * scale) / 2 });
+  }
+
+  show(view) {
+    this.view = view;
+    this.scene.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+  }
+
+  zoom(factor, aroundX = this.frame.clientWidth / 2, aroundY = this.frame.clientHeight / 2) {
+    const { scale, x, y } = this.view;
+    const bounded = Math.min(Math.max(scale * factor, 0.02), 5) / scale;
+    this.show({ scale: scale * bounded, x: aroundX - (aroundX - x) * bounded, y: aroundY - (aroundY - y) * bounded });
+  }
+
+  followPointer() {
+    const { frame } = this;
+    let press = null;
+    frame.onpointerdown = (event) => (press = { event, view: this.view });
+    frame.onpointermove = (event) => {
+      if (!press || !event.buttons || event.pointerId !== press.event.pointerId) return;
+      const [dx, dy] = [event.clientX - press.event.clientX, event.clientY - press.event.clientY];
+      // Capturing sends the click to the frame, so the end of a drag selects no state.
+      if (Math.hypot(dx, dy) > 4) frame.setPointerCapture(event.pointerId);
+      this.show({ scale: press.view.scale, x: press.view.x + dx, y: press.view.y + dy });
+    };
+    frame.onpointerup = () => (press = null);
+    // A plain wheel is left to scroll the page. Browsers report a pinch as a wheel with Ctrl.
+    frame.onwheel = (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      const { left, top } = frame.getBoundingClientRect();
+      this.zoom(Math.exp(-Math.min(Math.max(event.deltaY, -25), 25) / 100), event.clientX - left, event.clientY - top);
+    };
+    frame.onpointerover = ({ target }) => {
+      const { arrow, state } = target.closest("[data-arrow], [data-state]")?.dataset ?? {};
+      this.mark("near", "arrow", (key) => key === arrow || key.startsWith(`${state}-`));
+    };
+    frame.onkeydown = (event) => event.key === "Enter" && event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  }
+
+  mark(className, key, test) {
+    for (const element of this.scene.querySelectorAll(`[data-${key}]`)) element.classList.toggle(className, test(element.dataset[key]));
+  }
+
+  /** `path` is a list of transitions from the initial state, or null. */
+  light(path) {
+    this.path = path;
+    const states = path ? [DATA.initial, ...path.map((step) => step.to)].map(String) : [];
+    const [visited, arrows] = [new Set(states), new Set(path?.map(arrowKey))];
+    this.mark("lit", "state", (state) => visited.has(state));
+    this.mark("last", "state", (state) => state === states.at(-1));
+    this.mark("lit", "arrow", (key) => arrows.has(key));
+  }
+}

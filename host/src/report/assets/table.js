@@ -1,0 +1,42 @@
+// The transition table. Only a page of rows is ever built, so its size does not matter.
+"use strict";
+
+const PAGE_ROWS = 200;
+
+function termTest(term) {
+  const [, end, number] = term.match(/^(?:(from|to):)?s(\d+)$/) ?? [];
+  const state = Number(number);
+  if (end) return (transition) => transition[end] === state;
+  const known = new Map();
+  const mentions = (text = "") => known.get(text) ?? known.set(text, visible(text).toLowerCase().includes(term)).get(text);
+  return ({ from, to, input, output }) => from === state || to === state || mentions(input) || mentions(output);
+}
+
+function tableRow({ from, to, input, output }) {
+  const end = (state) => html("td", {}, stateButton(state), model.verdict(state) === "accepted" ? " accepts" : "");
+  const outputCell = output === undefined ? [] : [html("td", { class: "output" }, visible(output))];
+  return html("tr", {}, end(from), html("td", {}, visible(input)), ...outputCell, end(to));
+}
+
+/** Lists the first `most` transitions that match every term of the search. */
+function fillTable(most = PAGE_ROWS) {
+  const tests = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean).map(termTest);
+  const rows = document.createDocumentFragment();
+  let [matches, total] = [0, 0];
+  for (let state = 0; state < model.stateCount; state++) {
+    for (const transition of model.leaving(state)) {
+      total++;
+      if (tests.every((test) => test(transition)) && matches++ < most) rows.append(tableRow(transition));
+    }
+  }
+  document.querySelector("#transitions tbody").replaceChildren(rows);
+  byId("matches").textContent = `${formatNumber(matches)} of ${formatNumber(total)}`;
+  byId("more").hidden = matches <= most;
+  byId("more").onclick = () => fillTable(2 * most);
+}
+
+function setUpTable() {
+  document.querySelector("#transitions thead").append(html("tr", {}, ...model.headings.map((heading) => html("th", {}, heading))));
+  byId("search").oninput = () => fillTable();
+  fillTable();
+}
