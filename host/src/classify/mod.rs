@@ -1,69 +1,120 @@
 //! The `classify` pipeline, and the commands that work on signals.
 
-use std::path::Path;
-use std::sync::Arc;
+mod data;
+mod evaluate;
+mod model;
+mod report;
+mod run;
+mod settings;
+mod setup;
+mod summary;
 
-use serde_json::Value;
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use surmise_sdk::stl::{Formula, ParseError, vote};
 use surmise_sdk::{Error, Result};
 
-use crate::Exit;
-use crate::cli::{Format, RunOptions};
-use crate::config::{Pipeline, Table};
-use crate::registry::Registry;
+use self::data::{Dataset, Example};
+pub(crate) use self::model::StlModel;
+pub(crate) use self::run::{check, run};
+pub(crate) use self::settings::{DataFlags, Settings};
+use crate::cli::Format;
+use crate::terminal::print;
 
-/// Reads labelled signals, and returns a formula that tells the classes apart.
-#[derive(serde::Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Settings {
-    /// Learns the formula. Default: one tree.
-    #[serde(default)]
-    #[schemars(with = "Table", extend("x-surmise-role" = "classifier", "default" = {}))]
-    pub classifier: Value,
+pub(crate) fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<()> {
+    let file = file.ok_or_else(|| {
+        Error::invalid("an STL model runs on a data file").with_help("name one after the model")
+    })?;
+    print_lines(
+        &model::read_like(&model.signature, model.interpolation, file, flags)?,
+        |Example { name, trace, .. }| {
+            if let Some(tree) = model.tree() {
+                return json!({ "trace": name, "label": model.predict(trace), "robustness": number(tree.robustness(trace)) });
+            }
+            let (class, votes) = vote(&model.trees, trace, model.labels.len());
+            let votes: Map<_, _> =
+                model.labels.iter().cloned().zip(votes.into_iter().map(Value::from)).collect();
+            json!({ "trace": name, "label": model.labels[class], "votes": votes })
+        },
+    )
 }
 
-// The `[data]` options, as flags.
-#[derive(clap::Args)]
-pub(crate) struct DataFlags {}
-
-pub(crate) struct StlModel;
-
-fn unsupported<T>() -> Result<T> {
-    Err(Error::failed("this build cannot classify signals"))
+pub(crate) fn monitor(text: &str, file: &Path, flags: &DataFlags) -> Result<()> {
+    let dataset = data::read(file, flags)?;
+    let formula =
+        Formula::parse(text, &dataset.signature).map_err(|error| point_at(text, &error))?;
+    print_lines(
+        &dataset,
+        |Example { name, trace, .. }| json!({ "trace": name, "holds": formula.holds(trace), "robustness": number(formula.robustness(trace)) }),
+    )
 }
 
-impl StlModel {
-    /// Reads a model file whose `kind` is not an automaton's.
-    pub(crate) fn parse(_kind: &str, _text: &str, _path: &Path) -> Result<Self> {
-        unsupported()
-    }
+fn print_lines(dataset: &Dataset, line: impl Fn(&Example) -> Value) -> Result<()> {
+    dataset.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    print(dataset.examples.iter().map(|example| format!("{}\n", line(example))).collect::<String>())
 }
 
-/// Validates the pipeline, and says what a run would use.
-pub(crate) fn check(_pipeline: &Pipeline, _registry: &Arc<Registry>) -> Result<String> {
-    unsupported()
+/// JSON has no infinities.
+fn number(value: f64) -> Value {
+    if value.is_finite() { value.into() } else { value.to_string().into() }
 }
 
-pub(crate) fn run(
-    _pipeline: &Pipeline,
-    _registry: &Arc<Registry>,
-    _options: &RunOptions,
-) -> Result<Exit> {
-    unsupported()
-}
-
-pub(crate) fn eval(_model: &StlModel, _file: Option<&Path>, _flags: &DataFlags) -> Result<()> {
-    unsupported()
-}
-
-pub(crate) fn monitor(_formula: &str, _file: &Path, _flags: &DataFlags) -> Result<()> {
-    unsupported()
+/// The error, with the text around its cause and a mark under that.
+fn point_at(text: &str, error: &ParseError) -> Error {
+    const CONTEXT: usize = 50;
+    let visible =
+        |part: &str| part.chars().map(|c| if c.is_control() { ' ' } else { c }).collect::<Vec<_>>();
+    let (before, rest) = (visible(&text[..error.span.start]), visible(&text[error.span.start..]));
+    let lead = &before[before.len().saturating_sub(CONTEXT)..];
+    let excerpt: String = lead.iter().chain(rest.iter().take(CONTEXT)).collect();
+    let mark = "^".repeat(text[error.span.clone()].chars().count().clamp(1, CONTEXT));
+    Error::invalid(format!("{error}\n{excerpt}\n{}{mark}", " ".repeat(lead.len())))
+        .in_file(format!("formula:1:{}", before.len() + 1))
 }
 
 /// `summary` is the `summary.json` beside the model, if there is one.
-pub(crate) fn export(
-    _model: &StlModel,
-    _format: Format,
-    _summary: Option<&Value>,
-) -> Result<String> {
-    unsupported()
+pub(crate) fn export(model: &StlModel, format: Format, summary: Option<&Value>) -> Result<String> {
+    let write = match format {
+        Format::Json => return model.to_json(),
+        Format::Html => return Ok(report::page(model, summary, None)),
+        Format::Stl => Formula::to_text,
+        Format::Rtamt => Formula::to_rtamt,
+        _ => {
+            return Err(Error::invalid("that format is for automata")
+                .with_help("an STL model exports to `stl`, `rtamt`, `json` and `html`"));
+        }
+    };
+    let formulas = model.formulas();
+    if formulas.is_empty() {
+        return Err(Error::invalid("a forest has no single formula")
+            .with_help("learn one tree, or export the forest to `json` or `html`"));
+    }
+    if format == Format::Rtamt {
+        for (signal, variable) in model
+            .signature
+            .signals
+            .iter()
+            .zip(model.signature.rtamt_names())
+            .filter(|(signal, variable)| *signal != variable)
+        {
+            tracing::warn!(
+                "RTAMT does not allow the name `{signal}`, so that signal is written `{variable}`"
+            );
+        }
+    }
+    let line = |formula| write(formula, &model.signature) + "\n";
+    Ok(match model.positive {
+        Some(class) => {
+            tracing::info!(
+                "this formula holds on the traces that the model labels `{}`",
+                formulas[class].0
+            );
+            line(&formulas[class].1)
+        }
+        None => formulas
+            .iter()
+            .map(|(label, formula)| format!("// {}\n{}", json!(label), line(formula)))
+            .collect(),
+    })
 }

@@ -1,0 +1,155 @@
+//! A learned classifier, with all that is needed to apply it, and its file.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use surmise_sdk::files::parse_json;
+use surmise_sdk::stl::{Formula, Signature, Trace, Tree, vote};
+use surmise_sdk::{Error, Result};
+
+use super::data::{self, Dataset, MAX_SIGNALS, repeated};
+use super::settings::{DataFlags, Interpolation};
+use crate::model::model_json;
+
+const KIND: &str = "stl";
+/// The most classes in a model.
+pub(super) const MAX_LABELS: usize = 1000;
+
+pub(crate) struct StlModel {
+    pub(super) signature: Signature,
+    pub(super) interpolation: Interpolation,
+    pub(super) labels: Vec<String>,
+    /// The class whose formula is exported, if only one is.
+    pub(super) positive: Option<usize>,
+    /// At least one.
+    pub(super) trees: Vec<Tree>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    signals: Vec<String>,
+    step: f64,
+    interpolation: Interpolation,
+    labels: Vec<String>,
+    positive: Option<String>,
+    voting: Voting,
+    trees: Vec<Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Voting {
+    /// Each tree has one vote, and a tie goes to the label listed first.
+    Majority,
+}
+
+impl StlModel {
+    /// Reads a model file whose `kind` is not an automaton's.
+    pub(crate) fn parse(kind: &str, text: &str, path: &Path) -> Result<Self> {
+        let refuse = |cause: String| Error::invalid(cause).in_file(path.display());
+        if kind != KIND {
+            return Err(refuse(format!("the model's kind `{kind}` is unknown"))
+                .with_help("it may come from a newer release of Surmise"));
+        }
+        let Saved {
+            signals,
+            step,
+            interpolation,
+            labels,
+            positive,
+            voting: Voting::Majority,
+            trees,
+        } = parse_json(text, path)?;
+        for (key, names, most) in
+            [("signals", &signals, MAX_SIGNALS), ("labels", &labels, MAX_LABELS)]
+        {
+            if !(1..=most).contains(&names.len()) || repeated(names).is_some() {
+                return Err(refuse(format!("`{key}` must list 1 to {most} different names")));
+            }
+        }
+        if !(step.is_normal() && step > 0.0) {
+            return Err(refuse("`step` must be a positive number".into()));
+        } else if trees.is_empty() {
+            return Err(refuse("`trees` is empty".into()));
+        }
+        let class = |label: String| {
+            labels
+                .iter()
+                .position(|known| *known == label)
+                .ok_or_else(|| refuse("`positive` is not one of the labels".into()))
+        };
+        let positive = positive.map(class).transpose()?;
+        let signature = Signature::new(signals, step);
+        let tree = |(index, json)| {
+            Tree::from_json(json, &signature, &labels)
+                .map_err(|cause| refuse(format!("in tree {index}, {cause}")))
+        };
+        let trees = trees.iter().enumerate().map(tree).collect::<Result<_>>()?;
+        Ok(Self { signature, interpolation, labels, positive, trees })
+    }
+
+    pub(super) fn to_json(&self) -> Result<String> {
+        let saved = Saved {
+            signals: self.signature.signals.clone(),
+            step: self.signature.step,
+            interpolation: self.interpolation,
+            labels: self.labels.clone(),
+            positive: self.positive.map(|class| self.labels[class].clone()),
+            voting: Voting::Majority,
+            trees: self
+                .trees
+                .iter()
+                .map(|tree| tree.to_json(&self.signature, &self.labels))
+                .collect(),
+        };
+        model_json(KIND, &saved)
+    }
+
+    /// The only tree, unless this is a forest.
+    pub(super) fn tree(&self) -> Option<&Tree> {
+        self.trees.first().filter(|_| self.trees.len() == 1)
+    }
+
+    /// Each label with its formula. A forest has none.
+    pub(super) fn formulas(&self) -> Vec<(&str, Formula)> {
+        let of_tree = |tree: &Tree| {
+            self.labels
+                .iter()
+                .enumerate()
+                .map(|(class, label)| (label.as_str(), tree.formula(class)))
+                .collect()
+        };
+        self.tree().map(of_tree).unwrap_or_default()
+    }
+
+    pub(super) fn predict(&self, trace: &Trace) -> &str {
+        &self.labels[vote(&self.trees, trace, self.labels.len()).0]
+    }
+}
+
+/// Reads data as traces with the signals and step of a model's `signature`.
+pub(super) fn read_like(
+    signature: &Signature,
+    interpolation: Interpolation,
+    path: &Path,
+    flags: &DataFlags,
+) -> Result<Dataset> {
+    let Signature { signals, step, .. } = signature;
+    if flags.step.is_some_and(|given| given != *step) {
+        return Err(Error::invalid(format!(
+            "the model works at a step of {step}, and data is resampled to that"
+        ))
+        .with_help("leave out `--step`"));
+    } else if flags.signals.as_ref().is_some_and(|given| given.len() != signals.len()) {
+        return Err(Error::invalid(format!(
+            "`--signals` must name a column for each of the model's signals: {}",
+            signals.join(", ")
+        )));
+    }
+    let mut flags = flags.clone();
+    flags.signals.get_or_insert_with(|| signals.clone());
+    flags.interpolation.get_or_insert(interpolation);
+    flags.step = Some(*step);
+    data::read(path, &flags)
+}
