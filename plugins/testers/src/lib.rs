@@ -135,3 +135,8 @@ impl Explore {
         }
     }
 }
+
+/// A count with its noun, as in `1 test` and `2 tests`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

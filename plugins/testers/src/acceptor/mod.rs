@@ -1,37 +1,41 @@
-//! The testers for acceptors.
+//! The testers for acceptors, over any algebra.
 
-use surmise_sdk::{Context, Error, Result, Task, Tester};
+mod chart;
+mod exact;
+mod explore;
+mod letters;
+mod probes;
+mod suffixes;
+mod trial;
+mod unicode;
+mod walk;
+mod wp;
 
+use surmise_sdk::{Context, Error, Guard, Hypothesis, Result, Sfa, Task, Tester};
+
+use self::letters::Alphabet;
 use crate::Witness;
 
-pub(crate) fn exact(
-    _witness: Witness,
-    _task: &Task,
-    _context: &Context,
-) -> Result<Box<dyn Tester>> {
-    Err(unsupported())
+pub(crate) fn exact(witness: Witness, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
+    let algebra = task.algebra()?.clone();
+    Ok(Box::new(exact::Exact { algebra, witness, rng: context.rng(), model: None }))
 }
 
-pub(crate) fn wp(
-    _extra_states: usize,
-    _task: &Task,
-    _context: &Context,
-) -> Result<Box<dyn Tester>> {
-    Err(unsupported())
+pub(crate) fn wp(extra_states: usize, task: &Task, _: &Context) -> Result<Box<dyn Tester>> {
+    Ok(Box::new(wp::Wp { alphabet: Alphabet::new(task)?, extra_states }))
 }
 
-pub(crate) fn random_wp(
-    _tests: usize,
-    _task: &Task,
-    _context: &Context,
-) -> Result<Box<dyn Tester>> {
-    Err(unsupported())
+pub(crate) fn random_wp(tests: usize, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
+    Ok(Box::new(wp::RandomWp { alphabet: Alphabet::new(task)?, tests, rng: context.rng() }))
 }
 
-pub(crate) fn explore(_effort: f64, _task: &Task, _context: &Context) -> Result<Box<dyn Tester>> {
-    Err(unsupported())
+pub(crate) fn explore(effort: f64, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
+    Ok(Box::new(explore::Explore::new(Alphabet::new(task)?, effort, context.rng())))
 }
 
-fn unsupported() -> Error {
-    Error::invalid("it works on Mealy systems, but the oracle is an acceptor").at("kind")
+fn sfa(hypothesis: &Hypothesis) -> Result<&Sfa<Guard>> {
+    match hypothesis {
+        Hypothesis::Sfa(sfa) => Ok(sfa),
+        Hypothesis::Mealy(_) => Err(Error::failed("expected an acceptor, found a Mealy machine")),
+    }
 }

@@ -9,7 +9,8 @@ use surmise_sdk::{Context, Hypothesis, Result, Rng, Task, Teacher, Tester, Verdi
 
 use super::chart::Chart;
 use super::walk::{Hints, Walker};
-use super::{counted, first_failure, pump, wp};
+use super::{first_failure, pump, wp};
+use crate::counted;
 
 /// The shares of the budget, in the order that they are spent. What is left goes on more walks.
 const FIRST_WALKS: f64 = 0.3;

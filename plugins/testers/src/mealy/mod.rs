@@ -47,8 +47,3 @@ fn first_failure(
 fn verdict(failure: Option<Word>, statement: String) -> Verdict {
     failure.map_or(Verdict::Passed { statement, warnings: Vec::new() }, Verdict::Counterexample)
 }
-
-/// A count with its noun, as in `1 test` and `2 tests`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

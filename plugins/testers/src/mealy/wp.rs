@@ -6,7 +6,8 @@ use rand::seq::IndexedRandom;
 use surmise_sdk::{Hypothesis, Letter, Result, Rng, StateId, Teacher, Tester, Verdict, Word};
 
 use super::chart::Chart;
-use super::{counted, first_failure, verdict};
+use super::{first_failure, verdict};
+use crate::counted;
 
 pub(crate) struct Wp {
     pub extra_states: usize,

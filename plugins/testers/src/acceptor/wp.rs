@@ -1,0 +1,112 @@
+//! The Wp method for acceptors, complete and random, with harmonised identifiers.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use surmise_sdk::{Hypothesis, Letter, Result, Rng, StateId, Teacher, Tester, Verdict, Word};
+
+use super::chart::Chart;
+use super::letters::{Alphabet, distinct};
+use super::probes;
+use super::suffixes::Suffixes;
+use super::trial::Trial;
+use super::walk::Walker;
+use crate::counted;
+
+/// A layer of the suite is spelled with every notable letter while it has at most this many words.
+const FULL_LAYER: usize = 50_000;
+
+pub(super) struct Wp {
+    pub alphabet: Alphabet,
+    pub extra_states: usize,
+}
+
+impl Tester for Wp {
+    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
+        let chart = Chart::new(hypothesis, &self.alphabet)?;
+        let suffixes = Suffixes::new(&chart);
+        let identified = |word: Word| {
+            let identifiers = suffixes.harmonised(chart.run(chart.sfa.initial, &word));
+            identifiers.iter().map(move |identifier| [&word[..], identifier].concat())
+        };
+        let after = |state, middle: &[Letter]| [chart.access(state), middle].concat();
+
+        let mut trial = Trial::new(&chart, teacher)?;
+        trial.run(identified(Word::new()))?;
+        for state in chart.states() {
+            if !trial.has_failed() {
+                trial.run(
+                    probes::letters_for(&chart, state)
+                        .into_iter()
+                        .flat_map(|letter| identified(after(state, &[letter]))),
+                )?;
+            }
+        }
+        let many = distinct([&chart.classes[..], &self.alphabet.notable].concat());
+        let mut every_letter = self.alphabet.is_listed;
+        for length in 2..=self.extra_states + 1 {
+            let size =
+                many.len().saturating_pow(length as u32).saturating_mul(chart.states().len());
+            let letters = if size <= FULL_LAYER { &many } else { &chart.classes };
+            every_letter &= letters.len() == many.len();
+            let words = words_of(letters, length)
+                .flat_map(|middle| chart.states().map(move |state| after(state, &middle)));
+            trial.run(words.flat_map(identified))?;
+        }
+        let mut statement = format!("complete for {}", counted(self.extra_states, "extra state"));
+        if !every_letter {
+            statement += ", if the system treats alike the letters that the model does";
+        }
+        Ok(trial.verdict(statement))
+    }
+}
+
+/// Every word of this length over `letters`.
+pub(super) fn words_of(letters: &[Letter], length: usize) -> impl Iterator<Item = Word> {
+    let positions = std::iter::successors(Some(vec![0; length]), |positions| {
+        let raised = positions.iter().rposition(|&position| position + 1 < letters.len())?;
+        let mut next = positions.clone();
+        next[raised] += 1;
+        next[raised + 1..].fill(0);
+        Some(next)
+    });
+    positions.map(|positions| positions.into_iter().map(|position| letters[position]).collect())
+}
+
+pub(super) struct RandomWp {
+    pub alphabet: Alphabet,
+    pub tests: usize,
+    pub rng: Rng,
+}
+
+impl RandomWp {
+    const MEAN_LETTERS: u32 = 11;
+}
+
+impl Tester for RandomWp {
+    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
+        let chart = Chart::new(hypothesis, &self.alphabet)?;
+        let suffixes = Suffixes::new(&chart);
+        let mut walker = Walker::new(&chart, &mut self.rng);
+        let draw = |_| {
+            let mut state = StateId::new(walker.rng.random_range(0..chart.states().len()));
+            let mut word = chart.access(state).to_vec();
+            loop {
+                // Uniform letters would end nearly every test in the dead state.
+                let onward =
+                    if walker.rng.random_ratio(3, 4) { walker.live_letter(state) } else { None };
+                let letter = onward.unwrap_or_else(|| walker.any_letter());
+                word.push(letter);
+                state = chart.step(state, letter);
+                let mean = if chart.is_live(state) { Self::MEAN_LETTERS } else { 2 };
+                if walker.rng.random_ratio(1, mean) {
+                    break;
+                }
+            }
+            word.extend(suffixes.harmonised(state).choose(walker.rng).into_iter().flatten());
+            word
+        };
+        let mut trial = Trial::new(&chart, teacher)?;
+        trial.run((0..self.tests).map(draw))?;
+        Ok(trial.verdict(counted(self.tests, "random test")))
+    }
+}
