@@ -242,11 +242,16 @@ impl Trainer<'_> {
         let Node::Split(mut split) = node else { return Ok(best) };
         let ([fails, holds], [failing, holding]) = (split.children, split.question.divide(traces));
         split.children = [self.prune(fails, &failing, price)?, self.prune(holds, &holding, price)?];
-        let cost = |node: &Node, price: f64| self.errors(node, traces) as f64 + price * node.splits() as f64;
+        let cost = |node: &Node, price: f64| {
+            self.errors(node, traces) as f64 + price * node.splits() as f64
+        };
         let (mut raised, kept) = (split.children.clone(), Node::Split(split));
         for child in &mut raised {
             // A subtree was fitted to its own side only. One that comes close deserves to see both.
-            if self.options.refit && cost(child, price) > cost(&kept, price) && cost(child, 4.0 * price) < cost(&kept, 4.0 * price) {
+            if self.options.refit
+                && cost(child, price) > cost(&kept, price)
+                && cost(child, 4.0 * price) < cost(&kept, 4.0 * price)
+            {
                 self.refit(child, traces)?;
             }
         }

@@ -71,7 +71,12 @@ fn a_tree_recovers_planted_formulas() {
         (&["F[3,12](x > 0.5)", "F[3,12](x > 1.4)"], 2, json!({"kind": "stl-tree"})),
     ] {
         let trees = train(&config, walks(rules, 300, 1));
-        assert_eq!(trees[0].primitives(), primitives, "{config}: {}", trees[0].formula(1).to_text(&signature()));
+        assert_eq!(
+            trees[0].primitives(),
+            primitives,
+            "{config}: {}",
+            trees[0].formula(1).to_text(&signature())
+        );
         assert!(error(&trees, &walks(rules, 1000, 2)) < 0.03, "{rules:?}");
     }
 }

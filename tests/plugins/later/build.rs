@@ -23,6 +23,6 @@ fn main() -> io::Result<()> {
         fs::copy(entry.path(), out.join(entry.file_name()))?;
     }
     append(&out.join("lib.rs"), "pub struct Module", "\npub appended: u32,")?;
-    append(&out.join("oracle.rs"), "pub trait Session", "\nfn appended(&self) -> u32 { 7 }")?;
+    append(&out.join("oracle.rs"), "pub trait Session", "\nfn appended(&self) -> u32 {\n7\n}")?;
     fs::write(out.join("entry.rs"), format!("#[path = {:?}] mod api;", out.join("lib.rs")))
 }

@@ -1,0 +1,6 @@
+//! L# and the testers for Mealy machines.
+
+mod interop;
+mod learner;
+mod machines;
+mod testers;
