@@ -11,8 +11,8 @@ struct lock {
 
 static const char CODE[] = "122";
 
-static int create(const char *options, uint32_t worker, void **session, char *text, size_t capacity) {
-  (void)options, (void)worker;
+static int create(const surmise_context *context, void **session, char *text, size_t capacity) {
+  (void)context;
   *session = calloc(1, sizeof(struct lock));
   if (*session) return SURMISE_OK;
   snprintf(text, capacity, "out of memory");

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag::{register, register_conditional_shutdown};
 use surmise_sdk::{Error, Result};
 
 use crate::Exit;
@@ -22,15 +23,12 @@ impl Control {
     pub(crate) fn start(time_limit: Option<Duration>) -> Result<Arc<Self>> {
         let deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
         let control = Self { deadline, ..Self::default() };
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_conditional_shutdown(
-                signal,
-                Exit::Stopped as i32,
-                control.interrupted.clone(),
-            )
-            .and_then(|_| signal_hook::flag::register(signal, control.interrupted.clone()))
+        let flag = || control.interrupted.clone();
+        // `timeout` sends SIGTERM twice, to the process and to its group, so that never means "at once".
+        register_conditional_shutdown(SIGINT, Exit::Stopped as i32, flag())
+            .and_then(|_| register(SIGINT, flag()))
+            .and_then(|_| register(SIGTERM, flag()))
             .map_err(|cause| Error::failed(format!("cannot catch signals: {cause}")))?;
-        }
         Ok(Arc::new(control))
     }
 

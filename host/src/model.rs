@@ -30,6 +30,7 @@ impl Model {
             ModelFile::Mealy(model) => Ok(Self::Automaton(Automaton::Mealy(model))),
             ModelFile::Sfa(model) => Ok(Self::Automaton(Automaton::Sfa(model))),
             ModelFile::Other { kind, text } => StlModel::parse(&kind, &text, path).map(Self::Stl),
+            _ => unreachable!("the host is built with its own SDK"),
         }
     }
 }

@@ -33,18 +33,31 @@ enum {
   SURMISE_MANY_COPIES = 2    /* Sessions are independent, and may be created and run in parallel. */
 };
 
+/* What `create` is told. It and its strings last until the session is destroyed. Later releases
+ * may append fields, and `size` says which this host has. */
+typedef struct surmise_context {
+  uint32_t size;       /* The host's sizeof(surmise_context) */
+  uint32_t worker;     /* Which copy of the system to open, from 0. */
+  const char *options; /* The pipeline's table as JSON. */
+  const char *folder;  /* The folder that the pipeline's paths are relative to. */
+  /* Nonzero once the run must stop. Poll it during a long wait, and then fail the call. */
+  int (*cancelled)(const struct surmise_context *context);
+} surmise_context;
+
 typedef struct surmise_oracle {
   uint32_t abi;  /* SURMISE_ABI */
   uint32_t size; /* sizeof(surmise_oracle) */
 
   const char *name;           /* The `kind` that pipelines use. */
   const char *version;        /* Your own version; may be NULL. */
-  const char *options_schema; /* A JSON Schema of the options; NULL if there are none. */
+  /* A JSON Schema of the options; NULL if there are none. A journal is resumed only with the same
+   * options, so mark a port or a time-out with "x-surmise-identity": false. */
+  const char *options_schema;
   const char *const *inputs;  /* A Mealy system's inputs, ending with NULL; NULL for an acceptor. */
   uint32_t flags;
 
-  /* Opens copy number `worker` of the system. `options` is the pipeline's table as JSON. */
-  int (*create)(const char *options, uint32_t worker, void **session, char *text, size_t capacity);
+  /* Opens a copy of the system. */
+  int (*create)(const surmise_context *context, void **session, char *text, size_t capacity);
   void (*destroy)(void *session);
 
   /* A Mealy system has these two. */
@@ -58,11 +71,7 @@ typedef struct surmise_oracle {
 } surmise_oracle;
 
 /* Returns a table that lives as long as the library. */
-#ifdef _WIN32
-__declspec(dllexport)
-#else
 __attribute__((visibility("default")))
-#endif
 const surmise_oracle *surmise_oracle_table(void);
 
 #ifdef __cplusplus

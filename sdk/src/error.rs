@@ -114,11 +114,13 @@ impl Error {
     }
 
     /// The path to the option blamed, outermost key first.
+    #[doc(hidden)]
     pub fn option(&self) -> &[String] {
         &self.0.option
     }
 
     /// The place in a file that is blamed.
+    #[doc(hidden)]
     pub fn place(&self) -> Option<&str> {
         self.0.place.as_deref()
     }

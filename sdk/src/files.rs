@@ -13,8 +13,10 @@ use crate::{Error, Result};
 const MAX_BYTES: u64 = 1 << 30;
 
 /// The `format` of a model file.
+#[doc(hidden)]
 pub const MODEL_FORMAT: &str = "surmise-model";
 /// The `version` of the model files that this release writes, and the highest that it reads.
+#[doc(hidden)]
 pub const MODEL_VERSION: u64 = 1;
 
 /// Reads a text file: UTF-8, or UTF-16 with a byte order mark.
@@ -48,12 +50,14 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// What a model file holds.
+#[non_exhaustive]
 pub enum ModelFile {
     /// A Mealy machine, from JSON or DOT.
     Mealy(NamedMealy),
     /// A symbolic automaton, whose guards are still JSON.
     Sfa(SavedSfa),
     /// A model that is not an automaton.
+    #[doc(hidden)]
     Other {
         /// Its `kind`.
         kind: String,
@@ -107,6 +111,7 @@ pub fn read_model(path: &Path) -> Result<ModelFile> {
 }
 
 /// Parses the JSON text of the file at `path`.
+#[doc(hidden)]
 pub fn parse_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
     serde_json::from_str(text).map_err(|error| {
         let (line, column) = (error.line(), error.column());

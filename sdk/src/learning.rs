@@ -39,7 +39,8 @@ pub struct Task {
     /// an input, it loops with [`Output::UNKNOWN`](crate::Output::UNKNOWN).
     pub priors: Vec<Mealy>,
     /// The system's number of states, if the user knows it. The host takes a conjecture of that
-    /// size as final, without calling the tester.
+    /// size as final, without calling the tester. With `priors`, it first tries any transition that
+    /// the system has not yet taken.
     pub known_states: Option<usize>,
 }
 
@@ -110,19 +111,17 @@ pub trait Learner: Send {
 }
 
 /// What a tester found.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     /// The system and the hypothesis differ on this word.
     Counterexample(Word),
-    /// The hypothesis equals the system.
+    /// The hypothesis equals the system. Only a tester that [was shown the model](Tester::needs_model) may say so.
     Proved,
     /// No difference was found.
     Passed {
         /// What was established, to follow "tested: ", as in `complete for 1 extra state, and 5000 random tests`.
         statement: String,
         /// Reasons to doubt the hypothesis all the same. The user sees them with the result.
-        #[serde(default)]
         warnings: Vec<String>,
     },
 }

@@ -59,7 +59,8 @@
 //! | Classifier | [`Classifier`] | [`Plugin::classifier`] |
 //!
 //! A panic in any of them becomes an error that names the plugin. [`conformance`] checks a component
-//! against its role's contract, and [`testing`] runs components without the host.
+//! against its role's contract, and [`testing`] runs components without the host. Items hidden from
+//! these docs serve the host, and may change in any release.
 
 #![warn(missing_docs)]
 
@@ -88,6 +89,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use learning::{Alphabet, Examples, Hypothesis, Learner, Task, Tester, Verdict};
 pub use oracle::{Description, Exchange, Machine, Oracle, Session, WhiteBox};
 pub use plugin::Plugin;
+/// The traits that draw numbers from an [`Rng`].
+pub use rand;
 pub use surmise_automata as automata;
 pub use surmise_automata::{Algebra, Letter, Mealy, NamedMealy, Output, Pick, Sfa, StateId, Word};
 pub use surmise_stl as stl;

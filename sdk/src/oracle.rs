@@ -35,7 +35,7 @@ pub struct Description {
     pub deterministic: bool,
     /// How many sessions may be open at once; `None` for any number. Default: one, since two workers
     /// on one server would reset each other.
-    #[serde(default)]
+    #[serde(default = "Description::one_copy")]
     pub copies: Option<usize>,
     /// Whether [`Oracle::model`] gives the system's own model. If not, the teacher keeps a journal.
     /// Default: `false`.
@@ -63,12 +63,16 @@ impl Description {
         Self::new(Machine::Acceptor, identity.into())
     }
 
+    fn one_copy() -> Option<usize> {
+        Some(1)
+    }
+
     fn new(machine: Machine, identity: Value) -> Self {
         Self {
             machine,
             identity,
             deterministic: false,
-            copies: Some(1),
+            copies: Self::one_copy(),
             white_box: false,
             algebra: None,
         }

@@ -38,7 +38,9 @@ pub(super) fn run(library: &Path, pipelines: &[PathBuf], global: &Global) -> Res
     }
     let pipelines =
         pipelines.iter().map(|path| Pipeline::read(path, &[])).collect::<Result<Vec<_>>>()?;
-    let registry = Registry::load(global, &[library.into()])?;
+    let libraries: Vec<_> =
+        pipelines.iter().flat_map(Pipeline::plugins).chain([library.into()]).collect();
+    let registry = Registry::load(global, &libraries)?;
     let source = library.canonicalize().ok();
     let (mut passed, mut failed, mut unchecked) = (0, 0, 0);
     for component in registry.components().filter(|component| component.source == source) {
@@ -72,6 +74,11 @@ pub(super) fn run(library: &Path, pipelines: &[PathBuf], global: &Global) -> Res
         }
     }
     println(format_args!("{passed} ok, {failed} failed, {unchecked} skipped"))?;
+    if passed + failed == 0 {
+        return Err(Error::invalid("no component could be checked")
+            .in_file(library.display())
+            .with_help("name a pipeline that uses one with `--pipeline`"));
+    }
     Ok(if failed > 0 { Exit::Found } else { Exit::Done })
 }
 

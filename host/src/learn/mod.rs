@@ -81,8 +81,11 @@ pub(crate) fn run(
         .transpose();
     let (Trust { status, statement, mut warnings }, failure) = match outcome {
         Ok(trust) => (trust, None),
-        // With nothing to show for it, a failed run leaves an earlier run's files alone.
-        Err(error) if error.kind() != ErrorKind::Stopped && !matches!(model, Ok(Some(_))) => {
+        // With nothing to show for it, a failed or resumed run leaves an earlier run's files alone.
+        Err(error)
+            if (error.kind() != ErrorKind::Stopped || options.resume)
+                && !matches!(model, Ok(Some(_))) =>
+        {
             return Err(error);
         }
         Err(error) => {

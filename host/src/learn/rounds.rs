@@ -54,12 +54,21 @@ impl<'a> Rounds<'a> {
 
     /// Learns until the tester is satisfied. Whenever a vote overturns an answer, it starts again over the cache.
     pub(super) fn run(&mut self) -> Result<Trust> {
+        self.until_unrevised(|rounds| {
+            rounds.setup.control.set_progress(0, None);
+            rounds.attempt()
+        })
+    }
+
+    pub(super) fn until_unrevised<T>(
+        &mut self,
+        work: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         loop {
-            self.setup.control.set_progress(0, None);
-            let outcome = catch("Surmise", || self.attempt());
+            let outcome = catch("Surmise", || work(self));
             match self.teacher.take_halt().map_or(outcome, Err) {
                 Err(error) if error.kind() == ErrorKind::Revised => {
-                    debug!("relearning from the repaired cache")
+                    debug!("starting again from the repaired cache")
                 }
                 outcome => return outcome,
             }
@@ -196,6 +205,9 @@ impl<'a> Rounds<'a> {
         };
         let trust = match known {
             Some(known) if complete(known) => {
+                if let Some(word) = self.try_inherited_transitions(hypothesis)? {
+                    return Ok(Err(word));
+                }
                 let excess = (hypothesis.state_count() > known).then(|| format!("the system has more states than `known_states`, which is {known}; it may have yet more"));
                 Trust {
                     status: Status::Tested,
@@ -216,6 +228,20 @@ impl<'a> Rounds<'a> {
             self.cached_counterexample(hypothesis)?
         };
         Ok(overlooked.map_or(Ok(trust), Err))
+    }
+
+    /// A learner may have copied transitions from a prior, so those that no answer has taken are tried.
+    fn try_inherited_transitions(&mut self, hypothesis: &Hypothesis) -> Result<Option<Word>> {
+        let (Hypothesis::Mealy(machine), false) = (hypothesis, self.setup.task.priors.is_empty())
+        else {
+            return Ok(None);
+        };
+        for word in self.teacher.untaken_transitions(machine) {
+            if let Some(word) = refute(hypothesis, &word, &mut self.teacher)? {
+                return Ok(Some(word));
+            }
+        }
+        Ok(None)
     }
 
     fn cached_counterexample(&mut self, hypothesis: &Hypothesis) -> Result<Option<Word>> {
@@ -241,6 +267,10 @@ impl<'a> Rounds<'a> {
                 .call(&tester.label, |teacher| tester.component.test(hypothesis, teacher))?
             {
                 Verdict::Passed { statement, warnings } => (statement, warnings),
+                Verdict::Proved if !tester.component.needs_model() => {
+                    let claim = "it claims a proof, but has only tested";
+                    return Err(Error::failed(claim).context(&tester.label));
+                }
                 Verdict::Proved => {
                     return Ok(Ok(Trust {
                         status: Status::Exact,
@@ -287,7 +317,7 @@ impl<'a> Rounds<'a> {
 
     /// Calls a plugin. The teacher's own error stands whatever the plugin made of it; any other names the plugin.
     fn call<T>(&mut self, label: &str, body: impl FnOnce(&mut Teacher) -> Result<T>) -> Result<T> {
-        let result = body(&mut self.teacher);
+        let result = catch(label, || body(&mut self.teacher));
         if let Some(halt) = self.teacher.take_halt() {
             return Err(halt);
         }

@@ -88,7 +88,7 @@ impl Setup {
     /// Call it once before [`Self::teacher`]: a white box's outputs get their handles here.
     pub(crate) fn tester(&mut self) -> Result<Built<Box<dyn Tester>>> {
         // Its own seed, so that it does not retrace the learner's random choices.
-        let builder = self.builder.with_seed(!self.builder.context().seed());
+        let builder = self.builder.with_seed(!surmise_sdk::host::Host::seed(&self.builder));
         let mut tester = builder
             .tester(&self.settings.equivalence, &self.task, self.description.white_box)
             .map_err(|error| error.at("equivalence"))?;

@@ -30,13 +30,7 @@ pub(crate) fn run(pipeline: &Pipeline, registry: &Arc<Registry>, path: &Path) ->
     let progress = show_progress(&setup.control, teacher.counts());
     setup.control.set_progress(hypothesis.state_count() as u64, None);
     let mut rounds = Rounds::new(&mut setup, teacher);
-    let outcome = loop {
-        let outcome = test(&mut rounds, &hypothesis);
-        match rounds.teacher.take_halt().map_or(outcome, Err) {
-            Err(error) if error.kind() == ErrorKind::Revised => {}
-            outcome => break outcome?,
-        }
-    };
+    let outcome = rounds.until_unrevised(|rounds| test(rounds, &hypothesis))?;
     drop(progress);
     let cost = rounds.teacher.counts().total();
     let cost =

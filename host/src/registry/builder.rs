@@ -27,6 +27,8 @@ pub(crate) struct Builder {
     control: Arc<Control>,
     /// 0 for the host's own builder, 1 for the one lent to a pipeline's components, and so on.
     depth: usize,
+    /// Only a pipeline's own learner or classifier does: a learner's progress counts as the run's states.
+    reports_progress: bool,
     algebra_plugins: Arc<Mutex<BTreeSet<PluginName>>>,
 }
 
@@ -51,6 +53,7 @@ impl Builder {
             seed,
             control: control.clone(),
             depth: 0,
+            reports_progress: false,
             algebra_plugins: Arc::default(),
         }
     }
@@ -122,9 +125,10 @@ impl Builder {
         })
     }
 
-    /// The context that this builder lends to what it builds.
-    pub(crate) fn context(&self) -> Context {
-        context(Self { depth: self.depth + 1, ..self.clone() })
+    /// The context that this builder lends to a component.
+    fn context(&self, role: Role) -> Context {
+        let reports_progress = self.depth == 0 && matches!(role, Role::Learner | Role::Classifier);
+        context(Self { depth: self.depth + 1, reports_progress, ..self.clone() })
     }
 
     fn build<T>(
@@ -151,7 +155,7 @@ impl Builder {
         })?;
         let found = self.registry.find(role, kind)?;
         found.check_options(&options)?;
-        let component = new(found, &options, &self.context()).map_err(|error| {
+        let component = new(found, &options, &self.context(role)).map_err(|error| {
             // A child's or a panic's message names its component already, and a file's names the file.
             let named = Role::ALL.iter().any(|role| error.message().contains(&format!("{role} `")))
                 || error.place().is_some();
@@ -179,8 +183,7 @@ impl Host for Builder {
     }
 
     fn progress(&self, done: u64, total: Option<u64>) {
-        // An inner learner's states are not the run's.
-        if self.depth == 1 {
+        if self.reports_progress {
             self.control.set_progress(done, total);
         }
     }

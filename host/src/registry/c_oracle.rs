@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::rc::Rc;
 
 use serde_json::{Value, json};
 use surmise_plugin_api::c;
@@ -74,27 +75,54 @@ pub(super) unsafe fn open(table: *const c::Oracle) -> Result<OpenPlugin> {
     };
     let schema =
         schema.map_or(Ok(json!({ "type": "object" })), |schema| serde_json::from_str(&schema));
-    let name = functions.name.clone();
-    let new = move |options: Table, _: &Context| {
-        Ok(COracle { functions: functions.clone(), options: options.into() })
+    let schema: Value =
+        schema.map_err(|cause| refusal(format!("its `options_schema` is not JSON: {cause}")))?;
+    let (name, properties) = (functions.name.clone(), schema["properties"].clone());
+    let new = move |options: Table, context: &Context| {
+        let options = Value::from(options);
+        let identity = options
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| properties[key]["x-surmise-identity"] != false)
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect();
+        Ok(COracle { functions: functions.clone(), options, identity, context: context.clone() })
     };
     let mut plugin =
         OpenPlugin::linked(Plugin::new(&name, &version.unwrap_or_default()).oracle(&name, new))?;
-    plugin.manifest.components[0].schema =
-        schema.map_err(|cause| refusal(format!("its `options_schema` is not JSON: {cause}")))?;
+    plugin.manifest.components[0].schema = schema;
     Ok(plugin)
 }
 
 struct COracle {
     functions: Functions,
     options: Value,
+    identity: Value,
+    context: Context,
+}
+
+/// A session's `surmise_context`, followed by what that points to.
+#[repr(C)]
+struct Lent {
+    visible: c::Context,
+    _strings: [CString; 2],
+    context: Context,
+}
+
+/// # Safety
+///
+/// `visible` is the pointer that `create` was given, and its session has not been destroyed.
+unsafe extern "C" fn cancelled(visible: *const c::Context) -> c_int {
+    // SAFETY: that pointer is to a whole `Lent`, which outlives the session.
+    unsafe { &*visible.cast::<Lent>() }.context.check_cancelled().is_err().into()
 }
 
 impl Oracle for COracle {
     fn describe(&self) -> Description {
         let mut description = match &self.functions.inputs {
-            Some(inputs) => Description::mealy(inputs, self.options.clone()),
-            None => Description::acceptor(self.options.clone()),
+            Some(inputs) => Description::mealy(inputs, self.identity.clone()),
+            None => Description::acceptor(self.identity.clone()),
         };
         description.deterministic = self.functions.flags & c::DETERMINISTIC != 0;
         description.copies = (self.functions.flags & c::MANY_COPIES == 0).then_some(1);
@@ -103,24 +131,29 @@ impl Oracle for COracle {
 
     fn open(&self, worker: usize) -> Result<Box<dyn Session>> {
         let options = CString::new(self.options.to_string()).map_err(Error::failed)?;
-        let mut text = Text { buffer: vec![0; TEXT_CAPACITY], oracle: self.functions.name.clone() };
+        let folder = self.context.folder().into_os_string().into_encoded_bytes();
+        let folder = CString::new(folder).map_err(Error::failed)?;
+        let visible = c::Context {
+            size: size_of::<c::Context>() as u32,
+            worker: worker as u32,
+            options: options.as_ptr(),
+            folder: folder.as_ptr(),
+            cancelled,
+        };
+        let lent =
+            Rc::new(Lent { visible, _strings: [options, folder], context: self.context.clone() });
+        let mut text = Text {
+            buffer: vec![0; TEXT_CAPACITY],
+            oracle: self.functions.name.clone(),
+            context: self.context.clone(),
+        };
         let mut state = std::ptr::null_mut();
         // SAFETY: the arguments are as `surmise.h` describes them.
         text.lend(|text| unsafe {
-            (self.functions.create)(
-                options.as_ptr(),
-                worker as u32,
-                &raw mut state,
-                text,
-                TEXT_CAPACITY,
-            )
+            (self.functions.create)(Rc::as_ptr(&lent).cast(), &raw mut state, text, TEXT_CAPACITY)
         })?;
-        Ok(Box::new(CSession {
-            state,
-            queries: self.functions.queries,
-            destroy: self.functions.destroy,
-            text,
-        }))
+        let Functions { queries, destroy, .. } = self.functions;
+        Ok(Box::new(CSession { state, queries, destroy, text, _lent: lent }))
     }
 }
 
@@ -128,12 +161,16 @@ impl Oracle for COracle {
 struct Text {
     buffer: Vec<u8>,
     oracle: String,
+    context: Context,
 }
 
 impl Text {
     fn lend(&mut self, call: impl FnOnce(*mut c_char) -> c_int) -> Result<String> {
         self.buffer[0] = 0;
         let status = call(self.buffer.as_mut_ptr().cast());
+        if status != c::OK {
+            self.context.check_cancelled()?;
+        }
         let fault = |cause: &str| format!("oracle `{}`: {cause}", self.oracle);
         let text = CStr::from_bytes_until_nul(&self.buffer[..TEXT_CAPACITY - 1])
             .map_err(|_| Error::failed(fault("its text fills the whole buffer")))?;
@@ -160,9 +197,11 @@ struct CSession {
     queries: Queries,
     destroy: c::Destroy,
     text: Text,
+    /// Not a `Box`, which may not move while C holds a pointer into it.
+    _lent: Rc<Lent>,
 }
 
-// SAFETY: `surmise.h` tells authors that a session may move between threads.
+// SAFETY: `surmise.h` tells authors that a session may move between threads, and the `Rc` has no clones.
 unsafe impl Send for CSession {}
 
 fn wrong_machine() -> Error {

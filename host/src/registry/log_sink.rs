@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use abi_stable::sabi_trait::TD_Opaque;
-use abi_stable::std_types::{RSlice, RStr};
+use abi_stable::std_types::{ROption, RSlice, RStr};
 use rustc_hash::FxHashMap;
 use surmise_plugin_api::log::{Sink, SinkBox, Value};
 use surmise_sdk::host::Site;
@@ -48,6 +48,11 @@ impl Relay {
 
     fn site(&self, site: u64) -> Option<&'static Metadata<'static>> {
         self.tables().sites.get(site as usize).copied()
+    }
+
+    fn parent(&self, parent: ROption<u64>) -> Option<Id> {
+        let span = parent.unwrap_or_else(|| self.current_span());
+        self.tables().spans.contains_key(&span).then(|| Id::from_u64(span))
     }
 
     /// Runs `action` if the span is open; the subscriber would panic on any other.
@@ -111,19 +116,32 @@ impl Sink for Relay {
         tables.sites.len() as u64 - 1
     }
 
-    fn event(&self, site: u64, values: RSlice<'_, Value>) {
+    fn event(&self, site: u64, parent: ROption<u64>, values: RSlice<'_, Value>) {
         if let Some(site) = self.site(site) {
-            with_values(site, &values, |values| Event::dispatch(site, values));
+            with_values(site, &values, |values| Event::child_of(self.parent(parent), site, values));
         }
     }
 
-    fn new_span(&self, site: u64, values: RSlice<'_, Value>) -> u64 {
+    fn new_span(&self, site: u64, parent: ROption<u64>, values: RSlice<'_, Value>) -> u64 {
         let Some(site) = self.site(site) else { return u64::MAX };
+        let parent = self.parent(parent);
         let span = with_values(site, &values, |values| {
-            dispatcher::get_default(|log| log.new_span(&Attributes::new(site, values)))
+            let attributes = match parent {
+                Some(parent) => Attributes::child_of(parent, site, values),
+                None => Attributes::new_root(site, values),
+            };
+            dispatcher::get_default(|log| log.new_span(&attributes))
         });
         self.tables().spans.insert(span.into_u64(), site);
         span.into_u64()
+    }
+
+    fn current_span(&self) -> u64 {
+        let current = dispatcher::get_default(|log| log.current_span().into_inner());
+        current.map_or(0, |(span, site)| {
+            self.tables().spans.insert(span.into_u64(), site);
+            span.into_u64()
+        })
     }
 
     fn record(&self, span: u64, values: RSlice<'_, Value>) {

@@ -1,7 +1,7 @@
 //! The report of an automaton. The page lays out its own diagram, so writing it is cheap.
 
 use serde_json::{Value, json};
-use surmise_sdk::automata::saved::{SavedEdge, SavedSfa};
+use surmise_sdk::automata::saved::{SavedEdge, SavedSfa, SavedState};
 use surmise_sdk::{Error, NamedMealy, Result};
 
 use super::diagram::Diagram;
@@ -81,15 +81,37 @@ fn mealy_data(NamedMealy { machine, inputs, outputs }: &NamedMealy) -> Value {
 }
 
 fn sfa_data(model: &SavedSfa) -> Value {
-    let edge = |edge: &SavedEdge| json!({ "text": edge.label(), "to": edge.to, "example": edge.example.as_ref().map(Value::to_string), "ranges": ranges(edge) });
+    let traceable = has_range_guards(model);
+    let spelt = |edge: &SavedEdge| {
+        // As text, since a script's numbers have 53 bits.
+        let ends = |range: [i64; 2]| range.map(|end| end.to_string());
+        ranges(edge)
+            .filter(|_| traceable)
+            .map(|ranges| ranges.into_iter().map(ends).collect::<Vec<_>>())
+    };
+    let edge = |edge: &SavedEdge| json!({ "text": edge.label(), "to": edge.to, "example": edge.example.as_ref().map(Value::to_string), "ranges": spelt(edge) });
     let states = model.states.iter().map(|state| json!({ "accepting": state.accepting, "edges": state.transitions.iter().map(edge).collect::<Value>() }));
     json!({ "kind": "sfa", "initial": model.initial, "characters": model.words_are_strings || model.algebra["domain"] == "char", "states": states.collect::<Value>() })
 }
 
-/// A guard that is a list of ranges, with its ends as text, since a script's numbers have 53 bits.
-fn ranges(edge: &SavedEdge) -> Option<Vec<[String; 2]>> {
-    let ranges: Vec<[i64; 2]> = serde::Deserialize::deserialize(&edge.guard).ok()?;
-    Some(ranges.into_iter().map(|ends| ends.map(|end| end.to_string())).collect())
+fn ranges(edge: &SavedEdge) -> Option<Vec<[i64; 2]>> {
+    serde::Deserialize::deserialize(&edge.guard).ok()
+}
+
+/// Another algebra's guards may be pairs of numbers too, but would not cut one range up in each state.
+fn has_range_guards(model: &SavedSfa) -> bool {
+    let span = |state: &SavedState| {
+        let mut ranges = state.transitions.iter().map(ranges).collect::<Option<Vec<_>>>()?.concat();
+        ranges.sort_unstable();
+        let follows = |pair: &[[i64; 2]]| {
+            pair[0][1].checked_add(1) == Some(pair[1][0])
+                || (pair[0][1], pair[1][0]) == (0xD7FF, 0xE000)
+        };
+        let tiled = ranges.iter().all(|[low, high]| low <= high) && ranges.windows(2).all(follows);
+        Some((ranges.first()?[0], ranges.last()?[1])).filter(|_| tiled)
+    };
+    let first = model.states.first().and_then(span);
+    first.is_some() && model.states.iter().all(|state| span(state) == first)
 }
 
 /// Such as `intervals (domain char, min 0, max 127)`. Lists and inner algebras are left to the model file.

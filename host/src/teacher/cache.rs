@@ -231,6 +231,22 @@ impl Cache {
         }
     }
 
+    pub(super) fn transitions_taken(
+        &self,
+        machine: &surmise_sdk::Mealy,
+    ) -> rustc_hash::FxHashSet<(StateId, Letter)> {
+        let mut taken = rustc_hash::FxHashSet::default();
+        let mut reached = vec![machine.initial()];
+        for node in &self.nodes[1..] {
+            let from = reached[node.parent.index()];
+            reached.push(machine.step(from, node.letter).to);
+            if node.output != Output::UNKNOWN {
+                taken.insert((from, node.letter));
+            }
+        }
+        taken
+    }
+
     fn shortest_wrong(
         &self,
         initial: (StateId, Output),

@@ -119,6 +119,20 @@ impl Teacher {
         self.cache.contradiction(hypothesis, &self.system.symbols.alphabet)
     }
 
+    /// A word through each transition of the machine that no cached answer has taken.
+    pub(crate) fn untaken_transitions(&self, machine: &surmise_sdk::Mealy) -> Vec<Word> {
+        let taken = self.cache.transitions_taken(machine);
+        let access = machine.access_words();
+        let slots =
+            machine.states().flat_map(|state| machine.inputs().map(move |input| (state, input)));
+        slots
+            .filter(|slot| !taken.contains(slot))
+            .filter_map(|(state, input)| {
+                Some([access[state.index()].as_ref()?, &[input][..]].concat())
+            })
+            .collect()
+    }
+
     /// Why the teacher refused to go on, if it did. After `Revised` it answers again.
     pub(crate) fn take_halt(&mut self) -> Option<Error> {
         self.halt.take()

@@ -103,7 +103,8 @@ pub trait Algebra: Send + Sync + 'static {
         guards::derived_learner(self)
     }
 
-    /// A word's JSON form: a string of characters, or else a list of letters.
+    /// A word's JSON form: a string of characters, or else a list of letters. Leave it as it is:
+    /// oracles and files always get this form.
     fn word_to_json(&self, word: &[Self::Letter]) -> Value {
         let letters: Vec<Value> = word.iter().map(|letter| self.letter_to_json(letter)).collect();
         if self.words_are_strings() {
@@ -113,7 +114,7 @@ pub trait Algebra: Send + Sync + 'static {
         }
     }
 
-    /// Reads a word, or says why the value is not one.
+    /// Reads that form, or says why the value is not a word. Leave it as it is too.
     fn word_from_json(&self, json: &Value) -> Result<Vec<Self::Letter>, String> {
         match json {
             Value::String(text) if self.words_are_strings() => text

@@ -1,8 +1,12 @@
 //! Mealy machines, Boolean algebras and symbolic automata, with their algorithms and file formats.
 //!
-//! This crate knows nothing of plugins, pipelines or the terminal.
+//! This crate knows nothing of plugins, pipelines or the terminal. Items hidden from these docs serve
+//! the host, and may change in any release.
+
+#![warn(missing_docs)]
 
 mod algebra;
+#[doc(hidden)]
 pub mod dot;
 pub mod guards;
 mod ids;

@@ -11,6 +11,7 @@ use crate::{Algebra, Mealy, NamedMealy, Output, Pick, Sfa, StateId};
 
 /// The body of a Mealy machine's model file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct SavedMealy {
     inputs: Vec<String>,
     initial: StateId,
@@ -130,6 +131,7 @@ pub struct SavedEdge {
 
 impl SavedEdge {
     /// The guard's text, or its JSON form if the file gives none.
+    #[doc(hidden)]
     pub fn label(&self) -> String {
         self.text.clone().unwrap_or_else(|| self.guard.to_string())
     }
@@ -137,6 +139,7 @@ impl SavedEdge {
 
 impl SavedSfa {
     /// Spells out `sfa`, whose algebra is built from `config` by `plugins`.
+    #[doc(hidden)]
     pub fn new<A: Algebra>(
         sfa: &Sfa<A::Predicate>,
         algebra: &A,
@@ -166,6 +169,7 @@ impl SavedSfa {
     }
 
     /// Checks what can be checked without the algebra: that every state named exists.
+    #[doc(hidden)]
     pub fn check_states(&self) -> Result<(), String> {
         let targets = self.states.iter().flat_map(|state| &state.transitions).map(|edge| edge.to);
         let highest = targets.fold(self.initial, StateId::max);

@@ -4,7 +4,7 @@ use abi_stable::std_types::{ROption, RSlice};
 use bytemuck::{cast_slice, cast_vec};
 use serde::{Deserialize, Serialize};
 use surmise_automata::sfa::{Edge, State};
-use surmise_automata::{Letter, Mealy, Sfa, StateId};
+use surmise_automata::{Letter, Mealy, Sfa, StateId, Word};
 use surmise_plugin_api::learning as abi;
 use surmise_plugin_api::{Json, Outcome};
 
@@ -137,10 +137,29 @@ impl Learner for ForeignLearner {
     }
 }
 
+/// A verdict on the wire, where each kind is an object that can take more keys.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "verdict", rename_all = "kebab-case")]
+enum Finding {
+    Counterexample {
+        word: Word,
+    },
+    Proved {},
+    Passed {
+        statement: String,
+        #[serde(default)]
+        warnings: Vec<String>,
+    },
+}
+
 impl abi::Tester for Guarded<Box<dyn Tester>> {
     fn test(&mut self, hypothesis: abi::Automaton, teacher: abi::TeacherRef<'_>) -> Outcome<Json> {
         self.call_mut(|tester| {
-            to_json(&tester.test(&import_hypothesis(hypothesis)?, &mut Borrowed(teacher))?)
+            to_json(&match tester.test(&import_hypothesis(hypothesis)?, &mut Borrowed(teacher))? {
+                Verdict::Counterexample(word) => Finding::Counterexample { word },
+                Verdict::Proved => Finding::Proved {},
+                Verdict::Passed { statement, warnings } => Finding::Passed { statement, warnings },
+            })
         })
     }
 
@@ -157,7 +176,12 @@ pub(super) struct ForeignTester(pub abi::TesterBox);
 
 impl Tester for ForeignTester {
     fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
-        from_json(&lend(teacher, |teacher| self.0.test(export_hypothesis(hypothesis), teacher))?)
+        let finding = lend(teacher, |teacher| self.0.test(export_hypothesis(hypothesis), teacher))?;
+        Ok(match from_json(&finding)? {
+            Finding::Counterexample { word } => Verdict::Counterexample(word),
+            Finding::Proved {} => Verdict::Proved,
+            Finding::Passed { statement, warnings } => Verdict::Passed { statement, warnings },
+        })
     }
 
     fn needs_model(&self) -> bool {

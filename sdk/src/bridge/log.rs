@@ -2,14 +2,17 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use abi_stable::std_types::ROption;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use surmise_plugin_api::log::{SinkBox, Value};
-use tracing::callsite::Identifier;
+use tracing::callsite::{DefaultCallsite, Identifier};
 use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
+use tracing::metadata::Kind;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Level, Metadata, Subscriber};
+use tracing_core::span::Current;
 
 /// A place in a plugin's code that makes spans or events.
 #[derive(Serialize, Deserialize)]
@@ -65,6 +68,22 @@ impl Forwarder {
     }
 }
 
+fn parent(is_contextual: bool, explicit: Option<&Id>) -> ROption<u64> {
+    (!is_contextual).then(|| explicit.map_or(0, Id::into_u64)).into()
+}
+
+/// Stands for the current span's call site, which may be the host's. It is enough to enter the span
+/// on another thread, but has no fields to record.
+static CURRENT: Metadata<'static> = tracing_core::metadata! {
+    name: "current",
+    target: module_path!(),
+    level: Level::ERROR,
+    fields: &[],
+    callsite: &CURRENT_SITE,
+    kind: Kind::SPAN,
+};
+static CURRENT_SITE: DefaultCallsite = DefaultCallsite::new(&CURRENT);
+
 impl Subscriber for Forwarder {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
         *metadata.level() <= self.max_level
@@ -76,7 +95,12 @@ impl Subscriber for Forwarder {
 
     fn new_span(&self, span: &Attributes<'_>) -> Id {
         let values = collect(|visitor| span.record(visitor));
-        Id::from_u64(self.sink.new_span(self.site(span.metadata()), values.as_slice().into()))
+        let parent = parent(span.is_contextual(), span.parent());
+        Id::from_u64(self.sink.new_span(
+            self.site(span.metadata()),
+            parent,
+            values.as_slice().into(),
+        ))
     }
 
     fn record(&self, span: &Id, record: &Record<'_>) {
@@ -89,8 +113,16 @@ impl Subscriber for Forwarder {
     fn event(&self, event: &Event<'_>) {
         self.sink.event(
             self.site(event.metadata()),
+            parent(event.is_contextual(), event.parent()),
             collect(|visitor| event.record(visitor)).as_slice().into(),
         );
+    }
+
+    fn current_span(&self) -> Current {
+        match self.sink.current_span() {
+            0 => Current::none(),
+            span => Current::new(Id::from_u64(span), &CURRENT),
+        }
     }
 
     fn enter(&self, span: &Id) {

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use surmise_plugin_api::Outcome;
 
 use super::to_outcome;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 thread_local! {
     static PANIC_LOCATION: Cell<Option<String>> = const { Cell::new(None) };
@@ -77,8 +77,14 @@ impl<T> Guarded<T> {
 fn guard<R>(label: &str, poison: &OnceLock<Error>, body: impl FnOnce() -> Result<R>) -> Outcome<R> {
     to_outcome(match poison.get() {
         Some(error) => Err(error.clone()),
-        None => catch_unwind(AssertUnwindSafe(body))
-            .unwrap_or_else(|payload| Err(poison.get_or_init(|| explain(label, payload)).clone())),
+        None => catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
+            let error = explain(label, payload);
+            Err(match error.kind() {
+                // The host still needs the algebra, to save the best model so far.
+                ErrorKind::Stopped | ErrorKind::Revised => error,
+                _ => poison.get_or_init(|| error).clone(),
+            })
+        }),
     })
 }
 

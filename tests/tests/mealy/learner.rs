@@ -133,7 +133,8 @@ fn guessing_saves_queries_where_most_inputs_are_errors() {
         false => (30, 0),
     });
     let cost = |options| learn(&system, &task(&system), &options, "exact", 0).cost;
-    assert!(2 * cost(json!({})) < cost(json!({ "identification": "strict" })));
+    let (guessing, strict) = (cost(json!({})), cost(json!({ "identification": "strict" })));
+    assert!(2 * guessing < strict, "{guessing} against {strict}");
 }
 
 #[test]

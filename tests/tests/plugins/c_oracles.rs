@@ -16,9 +16,13 @@ const ACCEPTOR: &str = r#"
 #include <stdio.h>
 #include <string.h>
 #include "surmise.h"
-static int create(const char *options, uint32_t worker, void **session, char *text, size_t capacity) {
-  if (!strstr(options, "true")) return SURMISE_OK;
-  snprintf(text, capacity, "told to fail");
+static int create(const surmise_context *context, void **session, char *text, size_t capacity) {
+  if (strstr(context->options, "\"wait\":true")) {
+    while (!context->cancelled(context)) {}
+    return SURMISE_FAILED;
+  }
+  if (!strstr(context->options, "true")) return SURMISE_OK;
+  snprintf(text, capacity, "told to fail in %s", context->folder);
   return SURMISE_FAILED;
 }
 static void destroy(void *session) {}
@@ -28,7 +32,8 @@ static int accepts(void *session, const char *word, size_t length, int *accepted
 }
 static const surmise_oracle table = {
   .abi = SURMISE_ABI, .size = sizeof table, .name = "ends-in-digit",
-  .options_schema = "{\"type\": \"object\", \"properties\": {\"fail\": {\"type\": \"boolean\"}}}",
+  .options_schema = "{\"type\": \"object\", \"properties\": {\"fail\": {\"type\": \"boolean\"},"
+    "\"wait\": {\"x-surmise-identity\": false}}}",
   .create = create, .destroy = destroy, .accepts = accepts,
 };
 const surmise_oracle *surmise_oracle_table(void) { return &table; }
@@ -70,8 +75,11 @@ fn an_acceptor_is_learned_and_its_options_are_checked() {
     sandbox.run(&pipeline, &["--set", "oracle.fial=true"]).fails(2, &["did you mean `fail`?"]);
     sandbox
         .run(&pipeline, &["--set", "oracle.fail=true"])
-        .fails(1, &["oracle `ends-in-digit`: told to fail"]);
+        .fails(1, &["oracle `ends-in-digit`: told to fail in ."]);
+    sandbox.run(&pipeline, &["--set", "oracle.wait=true", "--set", "limits.seconds=1"]).exits(4);
     assert_eq!(sandbox.run(&pipeline, &[]).exits(0).json()["states"], 2);
+    sandbox.run(&pipeline, &["--resume", "--set", "oracle.wait=false"]).exits(0);
+    sandbox.run(&pipeline, &["--resume", "--set", "oracle.fail=false"]).fails(2, &["journal"]);
     let verdicts = sandbox
         .surmise_with_input(&["eval", "out/model.json"], "\"a\\u00009\"\n\"9:\"\n\"/\"\n\"0\"")
         .json_lines();

@@ -45,6 +45,8 @@ fn a_broken_contract_ends_the_run_with_the_culprit_s_name() {
     run(&[("oracle", "acceptor"), ("learner", "state")])
         .fails(1, &[learner, "state 5 is out of range"]);
     run(&[("equivalence", "")]).fails(1, &[tester, "is no counterexample"]);
+    run(&[("equivalence", "proof")]).fails(1, &[tester, "claims a proof"]);
+    run(&[("oracle", "acceptor"), ("equivalence", "letter")]).fails(1, &[tester, "not its own"]);
     run(&[("equivalence", "letter")]).fails(1, &[tester, "input 999"]);
     run(&[("oracle", "acceptor"), ("algebra", "witness")])
         .fails(1, &["algebra `faulty` of plugin `broken` gave 7 as a witness"]);
@@ -54,6 +56,20 @@ fn a_broken_contract_ends_the_run_with_the_culprit_s_name() {
     let classifier = json!({ "kind": "faulty", "fault": "class" });
     let pipeline = json!({ "pipeline": "classify", "plugins": [library("faulty")], "data": { "train": "data.csv" }, "classifier": classifier });
     sandbox.run(&pipeline, &[]).fails(1, &["classifier `faulty` of plugin `broken`"]);
+}
+
+#[test]
+fn a_prior_is_not_taken_on_trust() {
+    let sandbox = Sandbox::new();
+    let door = |last| format!("digraph {{ s -> t [label=\"a/x\"] t -> s [label=\"a/{last}\"] }}");
+    sandbox.write("system.dot", door("y"));
+    let mut pipeline =
+        pipeline(json!({ "kind": "model", "path": "system.dot" }), &[("learner", "")]);
+    (pipeline["prior"], pipeline["known_states"]) = (json!(["prior.dot"]), json!(2));
+    sandbox.write("prior.dot", door("y"));
+    assert_eq!(sandbox.run(&pipeline, &[]).exits(0).json()["symbols"], 2);
+    sandbox.write("prior.dot", door("z"));
+    sandbox.run(&pipeline, &[]).fails(1, &["still wrong on [\"a\",\"a\"]"]);
 }
 
 #[test]

@@ -16,14 +16,7 @@ pub(super) struct Chart {
 impl Chart {
     pub(super) fn new(hypothesis: &Hypothesis) -> Result<Self> {
         let machine = super::machine(hypothesis)?.minimised();
-        let mut access = vec![Word::new()];
-        for state in machine.states() {
-            for (input, step) in machine.inputs().zip(machine.row(state)) {
-                if step.to.index() == access.len() {
-                    access.push([&access[state.index()][..], &[input]].concat());
-                }
-            }
-        }
+        let access = machine.access_words().into_iter().flatten().collect();
         Ok(Self { separators: Separators::new(&machine), machine, access })
     }
 

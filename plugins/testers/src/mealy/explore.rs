@@ -13,6 +13,7 @@ use super::{first_failure, pump, wp};
 use crate::counted;
 
 /// The shares of the budget, in the order that they are spent. What is left goes on more walks.
+const AROUND_EXAMPLES: f64 = 1.0;
 const FIRST_WALKS: f64 = 0.3;
 const SHORT_PUMPS: f64 = 0.15;
 const LONG_PUMPS: f64 = 0.15;
@@ -71,7 +72,9 @@ impl Tester for Explore {
         let mut pass = Pass { chart: &chart, teacher, budget, spent: 0.0, tests: 0, failure: None };
         let mut walker = Walker::new(&chart);
 
-        pass.run(self.hints.examples.iter().flat_map(|word| around(&chart, word)), f64::INFINITY)?;
+        let examples = || self.hints.examples.iter();
+        pass.run(examples().cloned(), f64::INFINITY)?;
+        pass.run(examples().flat_map(|word| around(&chart, word)), AROUND_EXAMPLES)?;
         pass.run(repeat_with(|| walker.walk(&self.hints, &mut self.rng)), FIRST_WALKS)?;
         if pass.failure.is_none() {
             self.pump(&mut walker, &mut pass)?;
@@ -92,7 +95,7 @@ impl Tester for Explore {
     }
 }
 
-/// An example itself, and then every input after each of its prefixes.
+/// The identifiers and every input after each prefix of an example, longest first.
 fn around<'a>(chart: &'a Chart, example: &'a Word) -> impl Iterator<Item = Word> {
     let prefixes = (1..=example.len()).rev().map(|length| &example[..length]);
     prefixes.flat_map(|prefix| {

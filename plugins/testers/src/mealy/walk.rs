@@ -7,6 +7,8 @@
 use fixedbitset::FixedBitSet;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rand::RngExt;
+use rand::distr::Distribution;
+use rand::distr::weighted::WeightedIndex;
 use rand::seq::IndexedRandom;
 use rustc_hash::FxHashMap;
 use surmise_sdk::automata::mealy::Transition;
@@ -51,39 +53,24 @@ impl Hints {
 }
 
 /// Draws an index in proportion to its weight.
-struct Lottery(Vec<f64>);
-
-impl Lottery {
-    fn new(weights: impl Iterator<Item = f64>) -> Self {
-        let mut total = 0.0;
-        let running_total = |weight| {
-            total += weight;
-            total
-        };
-        Self(weights.map(running_total).collect())
-    }
-
-    fn draw(&self, rng: &mut Rng) -> usize {
-        let last = self.0.len() - 1;
-        let ticket = rng.random::<f64>() * self.0[last];
-        self.0[..last].partition_point(|&total| total <= ticket)
-    }
+fn lottery(weights: impl Iterator<Item = f64>) -> WeightedIndex<f64> {
+    WeightedIndex::new(weights).expect("there are weights, and all are positive")
 }
 
 pub(super) struct Walker<'a> {
     chart: &'a Chart,
     /// How many states each state can reach, itself included.
     reach: Vec<usize>,
-    starts: Lottery,
+    starts: WeightedIndex<f64>,
     /// Made when a walk first needs them, since most hypotheses fail within a few walks.
-    inputs: Vec<Option<Lottery>>,
+    inputs: Vec<Option<WeightedIndex<f64>>>,
 }
 
 impl<'a> Walker<'a> {
     pub(super) fn new(chart: &'a Chart) -> Self {
         let reach = reach(&chart.machine);
         let weight = |&reach: &usize| if reach == 1 { SINK_START } else { reach as f64 };
-        let starts = Lottery::new(reach.iter().map(weight));
+        let starts = lottery(reach.iter().map(weight));
         Self { chart, inputs: reach.iter().map(|_| None).collect(), reach, starts }
     }
 
@@ -98,7 +85,7 @@ impl<'a> Walker<'a> {
                 let length = rng.random_range(0..=2 * example.len() as u32) as usize;
                 &example[..length.min(example.len())]
             }
-            _ => self.chart.access(StateId::new(self.starts.draw(rng))),
+            _ => self.chart.access(StateId::new(self.starts.sample(rng))),
         };
         self.walk_on(start.to_vec(), hints, rng)
     }
@@ -133,12 +120,12 @@ impl<'a> Walker<'a> {
     }
 
     fn input(&mut self, state: StateId, rng: &mut Rng) -> Letter {
-        let lottery = self.inputs[state.index()].get_or_insert_with(|| {
+        let inputs = self.inputs[state.index()].get_or_insert_with(|| {
             let row = self.chart.machine.row(state);
             let mut alike = FxHashMap::<&Transition, f64>::default();
             row.iter().for_each(|step| *alike.entry(step).or_default() += 1.0);
             let here = self.reach[state.index()] as f64;
-            Lottery::new(row.iter().map(|step| {
+            lottery(row.iter().map(|step| {
                 let outlook = match self.reach[step.to.index()] {
                     1 if here > 1.0 => SINK_ENTRY,
                     reach => reach as f64 / here,
@@ -146,7 +133,7 @@ impl<'a> Walker<'a> {
                 outlook * alike[step].powf(ALIKE_POWER)
             }))
         });
-        Letter::new(lottery.draw(rng))
+        Letter::new(inputs.sample(rng))
     }
 }
 

@@ -11,7 +11,7 @@ mod tests;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use crate::{Letter, Output, StateId};
+use crate::{Letter, Output, StateId, Word};
 
 pub use separators::Separators;
 
@@ -104,6 +104,23 @@ impl Mealy {
     /// The outputs that `word` gives from the initial state.
     pub fn run(&self, word: &[Letter]) -> Vec<Output> {
         self.walk(self.initial, word).map(|transition| transition.output).collect()
+    }
+
+    /// A shortest word to each state, or `None` where no word leads.
+    pub fn access_words(&self) -> Vec<Option<Word>> {
+        let mut words = vec![None; self.state_count()];
+        words[self.initial.index()] = Some(Word::new());
+        let mut queue = std::collections::VecDeque::from([self.initial]);
+        while let Some(state) = queue.pop_front() {
+            for (input, step) in self.inputs().zip(self.row(state)) {
+                if words[step.to.index()].is_none() {
+                    words[step.to.index()] =
+                        words[state.index()].as_ref().map(|word| [word, &[input][..]].concat());
+                    queue.push_back(step.to);
+                }
+            }
+        }
+        words
     }
 }
 

@@ -57,7 +57,7 @@ impl Algebra for Faulty {
     }
 
     fn letter_from_json(&self, json: &Value) -> Result<u8, String> {
-        self.predicate_from_json(json)
+        self.predicate_from_json(json).ok().filter(|&letter| letter < 8).ok_or("not below 8".into())
     }
 
     fn predicate_to_json(&self, set: &u8) -> Value {
@@ -89,7 +89,12 @@ impl Oracle for Faulty {
     fn open(&self, worker: usize) -> Result<Box<dyn Session>> {
         let span = tracing::info_span!("connect", worker, ratio = tracing::field::Empty).entered();
         span.record("ratio", 0.5);
-        tracing::info!(port = -7, secure = true, host = "here", "connected");
+        let current = tracing::Span::current();
+        let connect = move || {
+            let _inherited = current.entered();
+            tracing::info!(port = -7, secure = true, host = "here", "connected");
+        };
+        std::thread::spawn(connect).join().unwrap();
         Ok(Box::new(System { options: self.clone(), steps: 0 }))
     }
 }
@@ -119,8 +124,8 @@ impl Drop for System {
     }
 }
 
-/// By default, it never learns anything.
-struct Pupil(Faulty, Alphabet);
+/// By default, it never learns anything, and takes a prior on trust.
+struct Pupil(Faulty, Task);
 
 impl Learner for Pupil {
     fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis> {
@@ -133,7 +138,10 @@ impl Learner for Pupil {
             }
             _ => {}
         }
-        Ok(match &self.1 {
+        if let Some(prior) = self.1.priors.first() {
+            return Ok(Hypothesis::Mealy(prior.clone()));
+        }
+        Ok(match &self.1.alphabet {
             &Alphabet::Inputs(inputs) => {
                 let output = if self.0.is("output") {
                     Output(999)
@@ -164,6 +172,9 @@ impl Learner for Pupil {
 /// By default, its counterexample is none.
 impl Tester for Faulty {
     fn test(&mut self, _: &Hypothesis, _: &mut dyn Teacher) -> Result<Verdict> {
+        if self.is("proof") {
+            return Ok(Verdict::Proved);
+        }
         Ok(Verdict::Counterexample(vec![Letter(if self.is("letter") { 999 } else { 0 })]))
     }
 }
@@ -180,7 +191,7 @@ fn module() -> Plugin {
         .algebra("faulty", |options: Faulty, _: &Context| Ok(options))
         .oracle("faulty", |options: Faulty, _: &Context| Ok(options))
         .learner("faulty", |options: Faulty, task: &Task, _: &Context| {
-            Ok(Pupil(options, task.alphabet.clone()))
+            Ok(Pupil(options, task.clone()))
         })
         .tester("faulty", |options: Faulty, _: &Task, _: &Context| Ok(options))
         .classifier("faulty", |options: Faulty, _: &Context| Ok(options))

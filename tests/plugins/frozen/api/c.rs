@@ -12,7 +12,7 @@ pub const MANY_COPIES: u32 = 2;
 
 pub type Entry = unsafe extern "C" fn() -> *const Oracle;
 pub type Create =
-    unsafe extern "C" fn(*const c_char, u32, *mut *mut c_void, *mut c_char, usize) -> c_int;
+    unsafe extern "C" fn(*const Context, *mut *mut c_void, *mut c_char, usize) -> c_int;
 pub type Destroy = unsafe extern "C" fn(*mut c_void);
 pub type Reset = unsafe extern "C" fn(*mut c_void, *mut c_char, usize) -> c_int;
 pub type Step = unsafe extern "C" fn(*mut c_void, *const c_char, *mut c_char, usize) -> c_int;
@@ -24,6 +24,16 @@ pub type Accepts = unsafe extern "C" fn(
     *mut c_char,
     usize,
 ) -> c_int;
+
+/// Fields are only ever appended, and `size` says how many the host has.
+#[repr(C)]
+pub struct Context {
+    pub size: u32,
+    pub worker: u32,
+    pub options: *const c_char,
+    pub folder: *const c_char,
+    pub cancelled: unsafe extern "C" fn(*const Context) -> c_int,
+}
 
 /// Fields are only ever appended, and `size` says how many a library has.
 #[repr(C)]

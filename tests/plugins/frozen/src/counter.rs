@@ -122,8 +122,10 @@ impl Tester for Counter {
         });
         let query = Query { word: [0; 9][..].into(), expected: expected[..].into() };
         teacher.test([query][..].into()).map(|found| match found {
-            RNone => r#"{"passed": {"statement": "nine ticks"}}"#.into(),
-            ROption::RSome(word) => format!(r#"{{"counterexample": {word:?}}}"#).into(),
+            RNone => r#"{"verdict": "passed", "statement": "nine ticks"}"#.into(),
+            ROption::RSome(word) => {
+                format!(r#"{{"verdict": "counterexample", "word": {word:?}}}"#).into()
+            }
         })
     }
 
