@@ -13,7 +13,7 @@ def recording(rng: random.Random, fault: str) -> list[tuple[int, float, float]]:
     rise, head = rng.uniform(2.5, 4.5), rng.uniform(3.7, 4.3)
     overshoot = rng.uniform(2.0, 2.8) if fault == "overshoot" else rng.uniform(0.0, 0.8)
     loss = rng.uniform(14, 24) if fault == "loss" else rng.uniform(0, 3)
-    overshoot_at, loss_at = rng.uniform(8, 12), rng.uniform(22, 36)
+    overshoot_at, loss_at = rng.uniform(7, 15), rng.uniform(22, 36)
     rows = []
     for time in range(41):
         running = 1 - math.exp(-time / rise)
@@ -33,5 +33,5 @@ def write(name: str, prefix: str, faults: list[str], labelled: bool) -> None:
 
 
 if __name__ == "__main__":
-    write("recordings.csv", "p", ["", "overshoot", "", "loss"] * 15, labelled=True)
+    write("recordings.csv", "p", ["", "overshoot", "", "loss"] * 30, labelled=True)
     write("today.csv", "new", ["", "loss", "overshoot"], labelled=False)

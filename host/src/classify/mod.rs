@@ -12,12 +12,13 @@ mod summary;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use surmise_sdk::stl::{Formula, ParseError, vote};
+use surmise_sdk::stl::{Formula, ParseError, names_in, vote};
 use surmise_sdk::{Error, Result};
 
 use self::data::{Dataset, Example};
 pub(crate) use self::model::StlModel;
 pub(crate) use self::run::{check, run};
+use self::settings::Purpose;
 pub(crate) use self::settings::{DataFlags, Settings};
 use crate::cli::Format;
 use crate::terminal::print;
@@ -26,6 +27,9 @@ pub(crate) fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> 
     let file = file.ok_or_else(|| {
         Error::invalid("an STL model runs on a data file").with_help("name one after the model")
     })?;
+    let purpose =
+        Purpose { ignores_labels: true, columns: model.columns.clone(), named: Vec::new() };
+    let flags = &DataFlags { purpose, ..flags.clone() };
     print_lines(
         &model::read_like(&model.signature, model.interpolation, file, flags)?,
         |Example { name, trace, .. }| {
@@ -41,7 +45,8 @@ pub(crate) fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> 
 }
 
 pub(crate) fn monitor(text: &str, file: &Path, flags: &DataFlags) -> Result<()> {
-    let dataset = data::read(file, flags)?;
+    let purpose = Purpose { ignores_labels: true, named: names_in(text), ..Purpose::default() };
+    let dataset = data::read(file, &DataFlags { purpose, ..flags.clone() })?;
     let formula =
         Formula::parse(text, &dataset.signature).map_err(|error| point_at(text, &error))?;
     print_lines(
@@ -91,6 +96,14 @@ pub(crate) fn export(model: &StlModel, format: Format, summary: Option<&Value>) 
             .with_help("learn one tree, or export the forest to `json` or `html`"));
     }
     if format == Format::Rtamt {
+        if formulas.iter().any(|(_, formula)| formula.to_rtamt(&model.signature).contains(",inf]"))
+        {
+            return Err(Error::invalid("RTAMT has no window that starts later and never ends"));
+        }
+        tracing::info!(
+            "give RTAMT the model's step with `set_sampling_period({})`",
+            model.signature.step
+        );
         for (signal, variable) in model
             .signature
             .signals

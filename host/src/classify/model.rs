@@ -9,7 +9,7 @@ use surmise_sdk::stl::{Formula, Signature, Trace, Tree, vote};
 use surmise_sdk::{Error, Result};
 
 use super::data::{self, Dataset, MAX_SIGNALS, repeated};
-use super::settings::{DataFlags, Interpolation};
+use super::settings::{Columns, DataFlags, Interpolation};
 use crate::model::model_json;
 
 const KIND: &str = "stl";
@@ -19,6 +19,7 @@ pub(super) const MAX_LABELS: usize = 1000;
 pub(crate) struct StlModel {
     pub(super) signature: Signature,
     pub(super) interpolation: Interpolation,
+    pub(super) columns: Columns,
     pub(super) labels: Vec<String>,
     /// The class whose formula is exported, if only one is.
     pub(super) positive: Option<usize>,
@@ -31,6 +32,8 @@ struct Saved {
     signals: Vec<String>,
     step: f64,
     interpolation: Interpolation,
+    #[serde(default)]
+    columns: Columns,
     labels: Vec<String>,
     positive: Option<String>,
     voting: Voting,
@@ -56,6 +59,7 @@ impl StlModel {
             signals,
             step,
             interpolation,
+            columns,
             labels,
             positive,
             voting: Voting::Majority,
@@ -86,7 +90,7 @@ impl StlModel {
                 .map_err(|cause| refuse(format!("in tree {index}, {cause}")))
         };
         let trees = trees.iter().enumerate().map(tree).collect::<Result<_>>()?;
-        Ok(Self { signature, interpolation, labels, positive, trees })
+        Ok(Self { signature, interpolation, columns, labels, positive, trees })
     }
 
     pub(super) fn to_json(&self) -> Result<String> {
@@ -94,6 +98,7 @@ impl StlModel {
             signals: self.signature.signals.clone(),
             step: self.signature.step,
             interpolation: self.interpolation,
+            columns: self.columns.clone(),
             labels: self.labels.clone(),
             positive: self.positive.map(|class| self.labels[class].clone()),
             voting: Voting::Majority,

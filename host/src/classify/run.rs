@@ -9,7 +9,7 @@ use surmise_sdk::{ErrorKind, Result};
 use super::evaluate::{Predictions, stratify};
 use super::model::StlModel;
 use super::report;
-use super::settings::Settings;
+use super::settings::{Columns, Settings};
 use super::setup::Setup;
 use super::summary::{Fold, Status, Summary};
 use crate::Exit;
@@ -55,6 +55,10 @@ pub(crate) fn run(
         trees: trainer.train(&setup, 0, |_| true)?,
         signature: setup.train.signature.clone(),
         interpolation: settings.data.reading.interpolation.unwrap_or_default(),
+        columns: Columns {
+            trace: settings.data.reading.trace_column.clone(),
+            time: settings.data.reading.time_column.clone(),
+        },
         labels: setup.labels.clone(),
         positive: setup.positive,
     };
@@ -76,8 +80,8 @@ pub(crate) fn run(
         .as_ref()
         .map(|test| Predictions::new(&model.trees, &model.labels, &test.examples));
     let (status, judged, error) = match &test {
-        _ if stopped => (Status::Stopped, &training, None),
         Some(test) => (Status::Tested, test, Some(test.error())),
+        None if stopped => (Status::Stopped, &training, None),
         None if folds.is_empty() => (Status::Untested, &training, None),
         None => (
             Status::CrossValidated,
@@ -85,12 +89,17 @@ pub(crate) fn run(
             Some(folds.iter().map(|fold| fold.error).sum::<f64>() / folds.len() as f64),
         ),
     };
+    let is_predicted = |label: &&String| training.0.iter().any(|(_, predicted)| predicted == label);
+    let unlearned: Vec<String> = model.labels.iter().filter(|label| !is_predicted(label))
+        .map(|label| format!("the model labels no training trace `{label}`; that class may need more traces, or a lower `prune`"))
+        .inspect(|warning| tracing::warn!("{warning}"))
+        .collect();
     let summary = Summary {
         pipeline: "classify",
         name: pipeline.name(),
         status,
         statement: statement(status, judged, folds.len()),
-        warnings: setup.warnings.clone(),
+        warnings: [&setup.warnings[..], &unlearned].concat(),
         error,
         training_error: training.error(),
         primitives: primitives(&model.trees),

@@ -45,7 +45,7 @@ pub(crate) struct DataFlags {
     /// The kind of file. Default: by its extension.
     #[arg(long, ignore_case = true)]
     pub format: Option<DataFormat>,
-    /// The column that says which trace a row belongs to. Default: `trace`, `trace_id`, `id` or `run`.
+    /// The column that says which trace a row belongs to. Default: `trace`, `trace_id`, `run` or `id`.
     #[arg(long, value_name = "NAME")]
     pub trace_column: Option<String>,
     /// The column of times. Default: `time`, `timestamp` or `t`.
@@ -67,6 +67,26 @@ pub(crate) struct DataFlags {
     /// How a value between two readings is filled in. Default: `linear`.
     #[arg(long, value_name = "RULE", ignore_case = true)]
     pub interpolation: Option<Interpolation>,
+    #[arg(skip)]
+    #[serde(skip)]
+    pub purpose: Purpose,
+}
+
+/// What a command needs from a table, so that the rest cannot get in its way.
+#[derive(Clone, Default)]
+pub(crate) struct Purpose {
+    pub ignores_labels: bool,
+    /// Columns to look for before those with the usual names.
+    pub columns: Columns,
+    /// The signals that a formula names. If the table has them all, no other is read.
+    pub named: Vec<String>,
+}
+
+/// The columns that a model's training data was read by, where the pipeline named them.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Columns {
+    pub trace: Option<String>,
+    pub time: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, clap::ValueEnum)]

@@ -33,7 +33,10 @@ fn escape(line: &Line) -> String {
     for letter in text.chars() {
         let after_word = previous.is_alphanumeric();
         match letter {
-            ',' | '/' | '(' | ')' | '[' | ']' | '^' | '?' => escaped.push(letter),
+            // `[a](b)` is a link, and `1) a` a list.
+            '(' if previous != ']' => escaped.push(letter),
+            ')' if !previous.is_ascii_digit() => escaped.push(letter),
+            ',' | '/' | '[' | ']' | '^' | '?' => escaped.push(letter),
             '_' | '-' | '+' if after_word => escaped.push(letter),
             // Wherever it stands, `direction TB` is taken for a statement.
             ' ' if previous != ' ' && !escaped.ends_with("direction") => escaped.push(letter),

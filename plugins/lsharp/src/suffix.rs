@@ -56,7 +56,7 @@ impl Planner {
                 return separating(tree, &cursors);
             }
             let work = if tree.len() < SMALL_TREE { WORK } else { WORK / 8 };
-            let mut search = Search { tree, inputs: self.inputs, work: work };
+            let mut search = Search { tree, inputs: self.inputs, work };
             search.best(&cursors, 0.0, 0).reversed_path.into_iter().rev().collect()
         };
         self.plans.entry(key.collect()).or_insert_with(search).clone()

@@ -167,9 +167,11 @@ impl Search<'_> {
 
         let mut blocks = vec![Block { first: 0, last: 0 }];
         for level in (0..=length.next_power_of_two().ilog2()).rev() {
-            self.context.check_cancelled()?;
             let mut open = Vec::new();
-            for block in blocks {
+            for (index, block) in blocks.into_iter().enumerate() {
+                if index % 4096 == 0 {
+                    self.context.check_cancelled()?;
+                }
                 let window = Window {
                     start: block.first << level,
                     end: ((block.last + 1) << level).min(length) - 1,

@@ -4,6 +4,8 @@
 //! is chosen before its subtrees exist, so refitting then solves each node again for just the
 //! traces whose fate it decides (Carreira-Perpiñán and Tavallali, NeurIPS 2018).
 
+use std::cell::Cell;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surmise_sdk::stl::{Formula, Tree};
@@ -42,7 +44,7 @@ pub(crate) struct TreeOptions {
     /// Solves each node again once its subtrees are known.
     pub(crate) refit: bool,
     /// Drops each node that saves no more than this many training errors. The default is the
-    /// largest of 1.5, 1/80 of the second largest class and 0.6 × √errors; less for a handful of traces.
+    /// largest of 1.5, 1/80 of the second largest class and 0.6 × √errors; less if a class is small.
     #[schemars(range(min = 0.0))]
     pub(crate) prune: Option<f64>,
     /// The work that a node's search may do. It is exact if signals × samples × (samples + 1) ×
@@ -135,13 +137,17 @@ pub(crate) fn train(
     let samples = Samples::new(set.traces(), set.signature().signals.len())?;
     let search =
         Search { samples: &samples, level: options.primitives, budget: options.budget, context };
-    let trainer = Trainer { options, set, search };
+    let trainer = Trainer { options, set, search, settled: Cell::new(0) };
     let all: Vec<usize> = (0..set.traces().len()).collect();
     let mut sizes = crate::class_sizes(set, &all);
     sizes.sort_unstable();
     // A question must earn its place against the second largest class, however small that is.
     let runner_up = sizes.iter().nth_back(1).map_or(0.0, |&size| size as f64);
-    let least_price = options.prune.unwrap_or(f64::min(1.5, runner_up / 3.0).max(runner_up / 80.0));
+    // Nor may large classes price a rare one out. A handful of traces is as likely a mistyped label.
+    let rarest = sizes.iter().find(|&&size| size >= 5).map_or(0.0, |&size| size as f64);
+    let least_price = options
+        .prune
+        .unwrap_or(f64::min(1.5, runner_up / 3.0).max(f64::min(runner_up / 80.0, rarest / 3.0)));
     let depth = options.max_depth.unwrap_or(sizes.len() + 4).min(Tree::MAX_DEPTH);
 
     let mut root = trainer.grow(&all, &mut vec![f32::INFINITY; all.len()], depth, least_price)?;
@@ -166,6 +172,8 @@ struct Trainer<'a> {
     options: &'a TreeOptions,
     set: &'a TrainingSet,
     search: Search<'a>,
+    /// How many traces growth has put in leaves.
+    settled: Cell<usize>,
 }
 
 impl Trainer<'_> {
@@ -174,13 +182,21 @@ impl Trainer<'_> {
         let (class, count) = self.majority(traces);
         let settled = count as f64 >= self.options.purity * traces.len() as f64
             || (traces.len() - count) as f64 <= price;
+        let leaf = || {
+            self.settled.set(self.settled.get() + traces.len());
+            // Refitting takes about as long again.
+            self.search
+                .context
+                .progress(self.settled.get() as u64, Some(2 * self.set.traces().len() as u64));
+            Ok(Node::Leaf(class))
+        };
         if settled || depth == 0 || traces.len() < self.options.min_node_size {
-            return Ok(Node::Leaf(class));
+            return leaf();
         }
         let members = traces.iter().map(|&trace| (self.set.classes()[trace], trace)).collect();
         let group = Group::new(members, self.options.robustness_weighted.then_some(paths));
         let Some(best) = self.search.best(&group, self.options.impurity, f64::INFINITY)? else {
-            return Ok(Node::Leaf(class));
+            return leaf();
         };
         let question = self.question(best, traces);
         for &trace in traces {

@@ -132,3 +132,18 @@ fn number_length(text: &str) -> usize {
         _ => mantissa,
     }
 }
+
+/// The names in a formula's text, up to its first error.
+#[doc(hidden)]
+pub fn names_in(text: &str) -> Vec<String> {
+    let (mut names, mut from) = (Vec::new(), 0);
+    while let Ok((token, span)) = token(text, from) {
+        match token {
+            Token::End => break,
+            Token::Name(name) if name != "inf" => names.push(name),
+            _ => {}
+        }
+        from = span.end;
+    }
+    names
+}

@@ -29,6 +29,7 @@ mod tree;
 
 pub use decimal::shortest_decimal;
 pub use formula::{Formula, Function, Operator, Relation, Term, Window};
+pub use lexer::names_in;
 pub use parser::ParseError;
 pub use trace::{Signature, Trace};
 pub use tree::{Tree, vote};

@@ -136,7 +136,7 @@ impl Parser<'_> {
     }
 
     /// An expression whose outermost operators bind at least as tightly as `loosest`. All binary
-    /// operators group to the left, as RTAMT's do.
+    /// operators group to the left, though RTAMT reads `a - b + c` as `a - (b + c)`.
     fn expression(&mut self, loosest: Binding) -> Result<Expression> {
         self.nesting = self.within_depth(self.nesting + 1)?;
         let mut left = self.operand()?;
@@ -324,9 +324,9 @@ impl Parser<'_> {
         if start > end {
             return error("this window ends before it starts");
         }
-        // 0.9 / 0.3 is a little over 3, and still means the third step.
+        // A step such as 1/60 is stored rounded, and 1 / 0.0166667 still means the sixtieth.
         let step = self.signature.step;
-        let slack = |time: f64| 1e-6 + (time / step).min(1e12) * 1e-14;
+        let slack = |time: f64| 0.01 + (time / step).min(1e12) * 1e-14;
         let window = Window {
             start: (start / step - slack(start)).ceil() as usize,
             end: (end / step + slack(end)).floor() as usize,

@@ -95,7 +95,7 @@ fn printed_formulas_classify_as_the_tree_does() {
                 .surmise(&["monitor", formula.as_str().unwrap(), "pumps/recordings.csv"])
                 .exits(0)
                 .json_lines();
-            assert_eq!(verdicts.len(), 60);
+            assert_eq!(verdicts.len(), 120);
             assert!(
                 verdicts
                     .iter()
@@ -255,17 +255,35 @@ fn a_million_deep_formula_or_tree_is_refused() {
 }
 
 #[test]
-fn a_version_1_model_opens() {
+fn monitor_and_eval_read_what_they_need_as_the_model_s_data_was_read() {
     let sandbox = Sandbox::new();
-    sandbox.write("model.json", include_str!("model-v1.json"));
-    sandbox.write("data.csv", "trace,time,oil temp\na,0,1\na,1,9\nb,0,1\nb,0.5,2.5\n");
-    assert_eq!(
-        sandbox.surmise(&["eval", "model.json", "data.csv"]).exits(0).json_lines(),
-        [
-            json!({ "trace": "a", "label": "good", "robustness": 1.0 }),
-            json!({ "trace": "b", "label": "bad", "robustness": 0.5 })
-        ]
-    );
+    let rows: String =
+        (0..=120).map(|row| format!("{:.6},{row},text,l{row}\n", f64::from(row) / 60.0)).collect();
+    sandbox.write("log.csv", format!("time,x,note,label\n{rows}"));
+    let line = sandbox.surmise(&["monitor", "always[1,1](x > 0)", "log.csv"]).exits(0).json();
+    assert_eq!(line["robustness"], 60.0);
+
+    sandbox
+        .write("train.csv", "unit,cycle,x,label\na,0,1,low\na,1,2,low\nb,0,8,high\nb,1,9,high\n");
+    let data = json!({ "train": "train.csv", "trace_column": "unit", "time_column": "cycle" });
+    sandbox.run(&classify(data), &[]).exits(0);
+    sandbox.write("new.csv", "unit,cycle,x\nc,0,9\nc,1,9\nd,0,1\nd,1,1\n");
+    let lines = sandbox.surmise(&["eval", "out/model.json", "new.csv"]).exits(0).json_lines();
+    assert_eq!(lines.iter().map(|line| &line["label"]).collect::<Vec<_>>(), ["high", "low"]);
+}
+
+#[test]
+fn a_rare_class_that_stands_apart_is_kept() {
+    let sandbox = Sandbox::new();
+    let class = |trace: usize| if trace < 12 { 2 } else { trace % 2 };
+    let rows: String =
+        (0..2012).map(|trace| format!("{trace},0,{0},{0}\n", class(trace))).collect();
+    sandbox.write("data.csv", format!("trace,time,x,label\n{rows}"));
+    let pipeline = classify(json!({ "train": "data.csv" }));
+    assert_eq!(sandbox.run(&pipeline, &[]).exits(0).json()["training_error"], 0.0);
+    sandbox
+        .run(&pipeline, &["--set", "classifier.prune=20"])
+        .fails(0, &["labels no training trace `2`"]);
 }
 
 #[test]

@@ -128,8 +128,8 @@ fn the_right_prior_needs_no_counterexample() {
 
 #[test]
 fn guessing_saves_queries_where_most_inputs_are_errors() {
-    let system = machine(31, 30, |state, input| match input == state && state < 30 {
-        true => ((state + 1) % 30, 1),
+    let system = machine(31, 30, |state, input| match input == state / 3 && state < 30 {
+        true => ((state + 1) % 30, 1 + state),
         false => (30, 0),
     });
     let cost = |options| learn(&system, &task(&system), &options, "exact", 0).cost;
@@ -145,7 +145,8 @@ fn a_stopped_learner_offers_the_states_that_it_has_finished() {
     assert_eq!(stopped.err().map(|error| error.kind()), Some(ErrorKind::Stopped));
     let guess = mealy(learner.best_guess().unwrap());
     assert!((10..50).contains(&guess.state_count()));
-    assert!(guess.shortest_difference(&system).unwrap().len() > 2);
+    let words = guess.access_words().into_iter().flatten();
+    assert!(words.into_iter().all(|word| guess.run(&word) == system.run(&word)));
 }
 
 #[test]

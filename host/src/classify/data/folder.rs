@@ -9,11 +9,11 @@ use super::{DataFlags, Recordings, extension, no_traces, table};
 use crate::terminal::count;
 
 pub(super) fn read(folder: &Path, flags: &DataFlags) -> Result<Recordings> {
-    let (subfolders, loose) = list(folder)?;
-    let mut files = Vec::new();
     let mut all = Recordings::default();
+    let (subfolders, loose) = list(folder, &mut all.warnings)?;
+    let mut files = Vec::new();
     for subfolder in &subfolders {
-        let (deeper, tables) = list(subfolder)?;
+        let (deeper, tables) = list(subfolder, &mut all.warnings)?;
         all.warnings.extend(deeper.iter().map(|deeper| {
             format!("the folder {} is too deep, and was left out", deeper.display())
         }));
@@ -78,7 +78,7 @@ pub(super) fn read(folder: &Path, flags: &DataFlags) -> Result<Recordings> {
 }
 
 /// A folder's subfolders and tables, sorted by name, without hidden ones.
-fn list(folder: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+fn list(folder: &Path, warnings: &mut Vec<String>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let entries =
         std::fs::read_dir(folder).and_then(|entries| entries.collect::<std::io::Result<Vec<_>>>());
     let entries = entries.map_err(|cause| {
@@ -86,8 +86,17 @@ fn list(folder: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     })?;
     let visible =
         entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut paths: Vec<PathBuf> = visible.map(|entry| entry.path()).collect();
-    paths.retain(|path| path.is_dir() || ["csv", "tsv", "txt"].contains(&extension(path).as_str()));
+    let (mut paths, others): (Vec<PathBuf>, Vec<PathBuf>) =
+        visible.map(|entry| entry.path()).partition(|path| {
+            path.is_dir() || ["csv", "tsv", "txt"].contains(&extension(path).as_str())
+        });
+    warnings.extend(others.iter().min().map(|first| {
+        format!(
+            "left out {} not named .csv, .tsv or .txt, such as {}",
+            count(others.len(), "file"),
+            first.display()
+        )
+    }));
     paths.sort();
     Ok(paths.into_iter().partition(|path| path.is_dir()))
 }

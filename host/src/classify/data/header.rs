@@ -6,6 +6,7 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 use surmise_sdk::{Error, Result};
 
 use super::{DataFlags, MAX_SIGNALS, no_traces, repeated, too_many_signals};
+use crate::classify::settings::Columns;
 use crate::terminal::suggest;
 
 /// How many rows may stand above the header.
@@ -18,15 +19,53 @@ pub(super) struct Header {
     pub time: Option<usize>,
     pub label: Option<usize>,
     pub signals: Vec<usize>,
+    /// Columns that look like bookkeeping, and would give the label away if they were signals.
+    pub left_out: Vec<usize>,
 }
 
-/// For the trace, the time and the label: the option that names its column, its value, and the usual names.
-fn roles(flags: &DataFlags) -> [(&'static str, Option<&str>, &'static [&'static str]); 3] {
+/// What a column may be for, other than a signal.
+#[derive(Clone, Copy)]
+struct Role<'a> {
+    option: &'static str,
+    given: Option<&'a str>,
+    /// Its name in a model's training data.
+    trained: Option<&'a str>,
+    usual: &'static [&'static str],
+}
+
+/// The trace, the time and the label.
+fn roles(flags: &DataFlags) -> [Role<'_>; 3] {
+    let Columns { trace, time } = &flags.purpose.columns;
     [
-        ("trace_column", flags.trace_column.as_deref(), &["trace", "trace_id", "id", "run"]),
-        ("time_column", flags.time_column.as_deref(), &["time", "timestamp", "t"]),
-        ("label_column", flags.label_column.as_deref(), &["label", "class"]),
+        ("trace_column", &flags.trace_column, trace, &["trace", "trace_id", "run", "id"][..]),
+        ("time_column", &flags.time_column, time, &["time", "timestamp", "t"]),
+        ("label_column", &flags.label_column, &None, &["label", "class"]),
     ]
+    .map(|(option, given, trained, usual)| Role {
+        option,
+        given: given.as_deref(),
+        trained: trained.as_deref(),
+        usual,
+    })
+}
+
+impl Role<'_> {
+    fn find(self, names: &[String]) -> Option<usize> {
+        match self.given {
+            Some(name) => column(names, name),
+            None => self
+                .trained
+                .and_then(|name| column(names, name))
+                .or_else(|| usual_column(names, self.usual)),
+        }
+    }
+}
+
+/// A second name for a role, or the row numbers that pandas saves.
+fn is_bookkeeping(name: &String, flags: &DataFlags) -> bool {
+    let mut usual = roles(flags).map(|role| role.usual).into_iter().chain([&["index"][..]]);
+    name.starts_with("Unnamed: ")
+        || usual.any(|usual| usual_column(std::slice::from_ref(name), usual).is_some())
 }
 
 /// The column with this name, or else with this name in another case.
@@ -75,11 +114,8 @@ pub(super) fn find<'a>(
                 return Err(too_many_signals(path));
             }
             let names = names(&row);
-            let find = |(_, given, usual): (_, Option<&str>, _)| {
-                given.map_or_else(|| usual_column(&names, usual), |name| column(&names, name))
-            };
             let score = (
-                roles(flags).into_iter().filter_map(find).count(),
+                roles(flags).into_iter().filter_map(|role| role.find(&names)).count(),
                 names.iter().filter(|name| !name.is_empty()).count(),
             );
             let numeric = |name: &String| {
@@ -113,33 +149,56 @@ impl Header {
         if let Some(twice) = repeated(&named) {
             return Err(Error::invalid(format!("two columns are named `{twice}`")));
         }
-        let required = |name: &str, purpose: &str| {
-            column(&names, name).ok_or_else(|| {
-                Error::invalid(format!("there is no column `{name}` for {purpose}"))
-                    .with_help(suggest(name, named.iter().map(String::as_str)))
-            })
+        let missing = |name: &str, purpose: &str| {
+            Error::invalid(format!("there is no column `{name}` for {purpose}"))
+                .with_help(suggest(name, named.iter().map(String::as_str)))
         };
-        let chosen: Option<Vec<usize>> = flags
-            .signals
-            .as_ref()
-            .map(|names| names.iter().map(|name| required(name, "that signal")).collect())
-            .transpose()?;
-        let [trace, time, label] = roles(flags).map(|(option, given, usual)| match given {
-            Some(name) => required(name, &format!("`{option}`")).map(Some),
-            None => Ok(usual_column(&names, usual)
-                .filter(|found| !chosen.iter().flatten().any(|signal| signal == found))),
+        let listed = flags.signals.as_deref();
+        // Another letter case will do, unless that is another column's name: `T` is not `t`.
+        let signal = |name: &String| {
+            let is_taken = |other: &String| {
+                is_bookkeeping(other, flags) || listed.is_some_and(|listed| listed.contains(other))
+            };
+            column(&names, name)
+                .filter(|&found| names[found] == *name || !is_taken(&names[found]))
+                .ok_or_else(|| missing(name, "that signal"))
+        };
+        let chosen: Option<Vec<usize>> =
+            listed.map(|listed| listed.iter().map(signal).collect()).transpose()?;
+        let wanted = &flags.purpose.named;
+        let is_chosen =
+            |column: &usize| chosen.as_ref().is_some_and(|chosen| chosen.contains(column));
+        let [trace, time, label] = roles(flags).map(|role| match (role.given, role.find(&names)) {
+            (Some(name), None) => Err(missing(name, &format!("`{}`", role.option))),
+            (given, found) => Ok(found.filter(|found| given.is_some() || !is_chosen(found))),
         });
         let (trace, time, label) = (trace?, time?, label?);
-        let is_signal = |&column: &usize| {
-            !names[column].is_empty() && ![trace, time, label].contains(&Some(column))
+        let mut others: Vec<usize> = (0..names.len())
+            .filter(|&column| {
+                !names[column].is_empty() && ![trace, time, label].contains(&Some(column))
+            })
+            .collect();
+        if !wanted.is_empty()
+            && wanted.iter().all(|name| others.iter().any(|&column| names[column] == *name))
+        {
+            // The operators `F`, `G` and `U` may be signals too.
+            others.retain(|&column| {
+                wanted.contains(&names[column]) || ["F", "G", "U"].contains(&names[column].as_str())
+            });
+        }
+        let (left_out, signals) = match chosen {
+            Some(chosen) => (Vec::new(), chosen),
+            None => others.into_iter().partition(|&column| {
+                is_bookkeeping(&names[column], flags) && !wanted.contains(&names[column])
+            }),
         };
-        let signals = chosen.unwrap_or_else(|| (0..names.len()).filter(is_signal).collect());
+        let label = label.filter(|_| !flags.purpose.ignores_labels);
         if signals.is_empty() || signals.len() > MAX_SIGNALS {
             return Err(Error::invalid(format!(
                 "the table has {} columns of signals; it needs 1 to {MAX_SIGNALS}",
                 signals.len()
             )));
         }
-        Ok(Self { names, trace, time, label, signals })
+        Ok(Self { names, trace, time, label, signals, left_out })
     }
 }

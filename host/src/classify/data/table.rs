@@ -47,6 +47,7 @@ pub(super) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordi
         let line = line(text, &row);
         table.add(&row, line).map_err(|error| error.in_file(place(line)))?;
     }
+    let warnings = table.warnings();
     if let Some((cell, line)) = table.numbers.ambiguous() {
         let error = Error::invalid(format!(
             "the comma in {} could mark decimals or thousands",
@@ -57,6 +58,19 @@ pub(super) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordi
             .with_help("write numbers with a decimal point and no thousands separator"));
     }
 
+    let lone_rows = table.traces.values().filter(|rows| rows.lines.len() == 1).count();
+    if let Some(column) = header.trace.map(|column| &header.names[column])
+        && flags.trace_column.is_none()
+        && !column.to_lowercase().starts_with("trace")
+        && lone_rows > 1.max(table.traces.len() / 2)
+    {
+        let message = format!(
+            "most rows have an `{column}` of their own, so that column may not name traces"
+        );
+        let help =
+            "rename it, or name the column that does with `trace_column` or `--trace-column`";
+        return Err(Error::invalid(message).in_file(path.display()).with_help(help));
+    }
     let recording = |(name, mut rows): (String, Rows)| {
         let start = place(rows.lines[0]);
         if let Some([first, second]) = rows.sort_by_time() {
@@ -68,13 +82,10 @@ pub(super) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordi
         let (label, times) = (rows.label.map(|(label, _)| label), header.time.map(|_| rows.times));
         Ok(Recording { name, label, place: start, times, readings: rows.readings })
     };
-    let untimed = header.time.is_none().then(|| {
-        "there is no time column, so rows count as one step apart; `time_column` names one".into()
-    });
     Ok(Recordings {
         signals: header.signals.iter().map(|&column| header.names[column].clone()).collect(),
         traces: table.traces.into_iter().map(recording).collect::<Result<_>>()?,
-        warnings: untimed.into_iter().collect(),
+        warnings,
     })
 }
 
@@ -97,8 +108,28 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
+    fn warnings(&self) -> Vec<String> {
+        let Header { names, trace, time, left_out, .. } = self.header;
+        let untimed = time.is_none().then(|| {
+            "there is no time column, so rows count as one step apart; `time_column` names one"
+                .into()
+        });
+        let is_ordered =
+            |rows: &Rows| rows.times.is_sorted() || rows.times.iter().rev().is_sorted();
+        let merged = (trace.is_none() && !self.traces.values().all(is_ordered)).then(|| {
+            "time goes backwards, but all rows were read as one trace; `trace_column` tells traces apart".into()
+        });
+        let left_out = left_out.iter().map(|&column| {
+            format!(
+                "the column `{}` was not read as a signal; if it is one, list it under `signals`",
+                names[column]
+            )
+        });
+        untimed.into_iter().chain(merged).chain(left_out).collect()
+    }
+
     fn add(&mut self, row: &StringRecord, line: u64) -> Result<()> {
-        let Header { names, trace, time, label, signals } = self.header;
+        let Header { names, trace, time, label, signals, .. } = self.header;
         // Files that were joined repeat their header.
         if row.iter().all(|cell| cell.trim().is_empty()) || row.iter().map(str::trim).eq(names) {
             return Ok(());

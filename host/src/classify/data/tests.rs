@@ -148,6 +148,9 @@ fn errors_name_their_line_and_cause() {
         ("a.ts", TS.replace("-4,5:", "-4,5:6:"), "a.ts:6", "2 signals, not 1"),
         ("a.ts", TS.replace(":b", ""), "a.ts:6", "labels under"),
         ("a.tsv", ROWS.replace("-4", "x"), "a.tsv:2", "at sample 1"),
+        ("a.csv", "id,time,x\n1,0,5\n2,1,6\n3,2,7\n".into(), "a.csv", "may not name traces"),
+        ("a.txt", "# time x\n0.0 5\n0.5 6\n".into(), "a.txt:1", "does not look like labels"),
+        ("a.txt", "0 5\n1 6\n2 6\n3 6\n4 6\n".into(), "a.txt:1", "does not look like labels"),
         ("a.mat", "text".into(), "a.mat", "not a MAT v5"),
     ] {
         let error = load(name, &text, &DataFlags::default()).err().unwrap();
@@ -156,6 +159,17 @@ fn errors_name_their_line_and_cause() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn bookkeeping_is_no_signal_and_doubtful_readings_are_reported() {
+    let text = "Unnamed: 0,trace,time,x,label,class\n0,a,0,1,up,1\n1,a,1,2,up,1\n";
+    let dataset = load("a.csv", text, &DataFlags::default()).unwrap();
+    assert_eq!((dataset.signature.signals, dataset.warnings.len()), (vec!["x".to_string()], 2));
+    let dataset = load("a.csv", "time,x\n0,1\n2,1\n1,5\n3,5\n", &DataFlags::default()).unwrap();
+    assert!(dataset.warnings[0].contains("time goes backwards"));
+    let flags = DataFlags { signals: Some(vec!["T".into()]), ..DataFlags::default() };
+    assert!(load("a.csv", "t,x\n0,1\n", &flags).err().unwrap().message().contains("no column `T`"));
 }
 
 const MODEL: &str = r#"{"signals":["x"],"step":0.5,"interpolation":"hold","labels":["a","b"],"positive":"b","voting":"majority",

@@ -1,6 +1,7 @@
 //! The formats of the UCR and UEA archives, which have a line for each trace. Traces are named by
 //! their position, from 0.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use surmise_sdk::{Error, Result};
@@ -46,7 +47,7 @@ pub(super) fn read_rows(text: &str, path: &Path, flags: &DataFlags) -> Result<Re
     let mut traces = Vec::new();
     for (number, line) in lines(text) {
         let (cells, place) = (cells(line), format!("{}:{number}", path.display()));
-        if ["label", "class"].iter().any(|header| header.eq_ignore_ascii_case(cells[0])) {
+        if ["label", "class", "target"].iter().any(|header| header.eq_ignore_ascii_case(cells[0])) {
             continue;
         }
         let readings = vec![readings(cells[1..].iter().copied(), &place)?];
@@ -57,6 +58,19 @@ pub(super) fn read_rows(text: &str, path: &Path, flags: &DataFlags) -> Result<Re
             times: None,
             readings,
         });
+    }
+    // A table without a header looks the same, but starts each row with a time or a sample.
+    let labels: HashSet<_> = traces.iter().filter_map(|trace| trace.label.as_deref()).collect();
+    let is_fraction = |label: &&str| label.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
+    if flags.format.is_none()
+        && (labels.iter().any(is_fraction) || labels.len() > 4.max(traces.len() / 2))
+    {
+        let help = "start a table with its columns' names; if each row is a label and a whole trace, set `format` to `ucr`";
+        return Err(Error::invalid(
+            "the file has no header row, and its first column does not look like labels",
+        )
+        .in_file(format!("{}:1", path.display()))
+        .with_help(help));
     }
     with_unnamed_signals(traces, path, flags)
 }
