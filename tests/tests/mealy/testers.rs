@@ -90,7 +90,7 @@ fn card(tries: u32) -> Mealy {
 
 #[test]
 fn explore_finds_hidden_counters() {
-    for tries in [3, 10, 100, 256] {
+    for tries in [2, 3, 10, 30, 64, 100, 200, 256] {
         let system = card(tries);
         let model = machine(2, 8, |state, input| match (state, input) {
             (1, _) => (u32::from(input != 2), 3),

@@ -1,6 +1,9 @@
 //! What the text of one cell means.
 
+use std::path::Path;
 use std::time::UNIX_EPOCH;
+
+use surmise_sdk::Error;
 
 /// The ways in which programs write a missing reading.
 const GAPS: [&str; 8] = ["", "?", "nan", "na", "n/a", "#n/a", "null", "none"];
@@ -68,8 +71,18 @@ impl Numbers {
         Ok(number)
     }
 
-    /// A number that could be read in two ways, and its line.
-    pub(super) fn ambiguous(self) -> Option<(String, u64)> {
-        self.comma.filter(|_| self.point_seen || !self.surely_decimal)
+    /// Fails if some number could be read in two ways.
+    pub(super) fn refuse_ambiguity(&self, path: &Path) -> surmise_sdk::Result<()> {
+        let Some((cell, line)) =
+            self.comma.as_ref().filter(|_| self.point_seen || !self.surely_decimal)
+        else {
+            return Ok(());
+        };
+        Err(Error::invalid(format!(
+            "the comma in {} could mark decimals or thousands",
+            quote(cell)
+        ))
+        .in_file(format!("{}:{line}", path.display()))
+        .with_help("write numbers with a decimal point and no thousands separator"))
     }
 }

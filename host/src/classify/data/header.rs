@@ -10,7 +10,7 @@ use crate::classify::settings::Columns;
 use crate::terminal::suggest;
 
 /// How many rows may stand above the header.
-const MAX_TITLE_ROWS: usize = 50;
+pub(super) const MAX_TITLE_ROWS: usize = 50;
 
 /// The positions of a table's columns.
 pub(super) struct Header {

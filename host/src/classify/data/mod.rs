@@ -129,7 +129,7 @@ fn read_file(path: &Path, flags: &DataFlags) -> Result<Recordings> {
     match format {
         Some(DataFormat::Ts) => ucr::read_ts(&text, path, flags),
         Some(DataFormat::Ucr) => ucr::read_rows(&text, path, flags),
-        None if ucr::starts_with_trace(&text) => ucr::read_rows(&text, path, flags),
+        None if ucr::titles(&text).is_some() => ucr::read_rows(&text, path, flags),
         _ => table::read(&text, path, flags),
     }
 }

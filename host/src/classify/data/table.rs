@@ -48,16 +48,7 @@ pub(super) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordi
         table.add(&row, line).map_err(|error| error.in_file(place(line)))?;
     }
     let warnings = table.warnings();
-    if let Some((cell, line)) = table.numbers.ambiguous() {
-        let error = Error::invalid(format!(
-            "the comma in {} could mark decimals or thousands",
-            quote(&cell)
-        ));
-        return Err(error
-            .in_file(place(line))
-            .with_help("write numbers with a decimal point and no thousands separator"));
-    }
-
+    table.numbers.refuse_ambiguity(path)?;
     let lone_rows = table.traces.values().filter(|rows| rows.lines.len() == 1).count();
     if let Some(column) = header.trace.map(|column| &header.names[column])
         && flags.trace_column.is_none()

@@ -70,6 +70,9 @@ fn every_spelling_gives_the_same_traces() {
         ("a.csv", CLEAN.replace(",0,", ",2024-02-29 23:59:59,").replace(",1,", ",2024-03-01T00:00:00Z,").replace("0,2,", "0,2024-03-01 00:00:01,")),
         ("a.ts", TS.into()),
         ("a.tsv", ROWS.into()),
+        ("a.tsv", format!("Pump test of day three\n\n{}", ROWS.replace('.', ","))),
+        ("a.txt", CLEAN.into()),
+        ("a.tsv", format!("Pump test\n{}", CLEAN.replace(',', "\t"))),
         ("a.txt", "  a  1.5e0 2 3\r\n\r\n  b -4 5\r\n".into()),
     ] {
         let dataset = load(name, &text, &DataFlags::default()).unwrap();

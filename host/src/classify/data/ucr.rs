@@ -6,6 +6,8 @@ use std::path::Path;
 
 use surmise_sdk::{Error, Result};
 
+use super::cells::Numbers;
+use super::header::MAX_TITLE_ROWS;
 use super::{DataFlags, Recording, Recordings, cells, with_unnamed_signals};
 
 /// The lines that are neither blank nor comments, with their numbers.
@@ -17,26 +19,42 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .filter(move |(_, line)| !blank(line) && !line.trim_start().starts_with(['#', '%']))
 }
 
+fn separator(line: &str) -> Option<char> {
+    ['\t', ';', ','].into_iter().find(|&separator| line.trim().contains(separator))
+}
+
 fn cells(line: &str) -> Vec<&str> {
     let unquoted = |cell| str::trim(cell).trim_matches('"');
-    match ['\t', ';', ','].into_iter().find(|&separator| line.trim().contains(separator)) {
+    match separator(line) {
         Some(separator) => line.split(separator).map(unquoted).collect(),
         None => line.split_whitespace().map(unquoted).collect(),
     }
 }
 
-/// Whether the text starts with a label and numbers, rather than with a header.
-pub(super) fn starts_with_trace(text: &str) -> bool {
-    lines(text).next().is_some_and(|(_, line)| {
+/// How many title rows stand above the first trace, unless the text is a table with a header.
+pub(super) fn titles(text: &str) -> Option<usize> {
+    let is_trace = |line: &str| {
         let samples = &cells(line)[1..];
-        samples.iter().any(|cell| !cell.is_empty())
-            && samples.iter().all(|cell| cells::reading(cell).is_ok())
-    })
+        let numbers = samples.iter().filter(|cell| cells::reading(&cell.replace(',', ".")).is_ok());
+        samples.iter().any(|cell| !cell.is_empty()) && 2 * numbers.count() > samples.len()
+    };
+    let top = || lines(text).map(|(_, line)| line).take(MAX_TITLE_ROWS + 1);
+    let (titles, first) = top().enumerate().find(|(_, line)| is_trace(line))?;
+    // A header has the rows' separator, and about as many cells.
+    let is_header = |line: &str| {
+        separator(line) == separator(first)
+            && cells(line).iter().filter(|cell| !cell.is_empty()).count() + 1 >= cells(first).len()
+    };
+    (!top().take(titles).any(is_header)).then_some(titles)
 }
 
-fn readings<'a>(cells: impl Iterator<Item = &'a str>, place: &str) -> Result<Vec<f64>> {
+fn readings<'a>(
+    cells: impl Iterator<Item = &'a str>,
+    mut read: impl FnMut(&str) -> Result<f64, String>,
+    place: &str,
+) -> Result<Vec<f64>> {
     let reading = |(sample, cell): (usize, &str)| {
-        cells::reading(cell.trim())
+        read(cell.trim())
             .map_err(|cause| Error::invalid(format!("at sample {sample}: {cause}")).in_file(place))
     };
     (1..).zip(cells).map(reading).collect()
@@ -44,13 +62,17 @@ fn readings<'a>(cells: impl Iterator<Item = &'a str>, place: &str) -> Result<Vec
 
 /// `.tsv` and `.txt`: a label, then one signal's samples.
 pub(super) fn read_rows(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordings> {
-    let mut traces = Vec::new();
-    for (number, line) in lines(text) {
+    let (mut traces, mut numbers) = (Vec::new(), Numbers::default());
+    for (number, line) in lines(text).skip(titles(text).unwrap_or(0)) {
         let (cells, place) = (cells(line), format!("{}:{number}", path.display()));
         if ["label", "class", "target"].iter().any(|header| header.eq_ignore_ascii_case(cells[0])) {
             continue;
         }
-        let readings = vec![readings(cells[1..].iter().copied(), &place)?];
+        let readings = vec![readings(
+            cells[1..].iter().copied(),
+            |cell| numbers.read(cell, number as u64),
+            &place,
+        )?];
         traces.push(Recording {
             name: traces.len().to_string(),
             label: cells::label(cells[0]),
@@ -59,6 +81,7 @@ pub(super) fn read_rows(text: &str, path: &Path, flags: &DataFlags) -> Result<Re
             readings,
         });
     }
+    numbers.refuse_ambiguity(path)?;
     // A table without a header looks the same, but starts each row with a time or a sample.
     let labels: HashSet<_> = traces.iter().filter_map(|trace| trace.label.as_deref()).collect();
     let is_fraction = |label: &&str| label.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
@@ -122,7 +145,7 @@ pub(super) fn read_ts(text: &str, path: &Path, flags: &DataFlags) -> Result<Reco
         }
         let readings = parts
             .iter()
-            .map(|signal| readings(signal.split(','), &place))
+            .map(|signal| readings(signal.split(','), cells::reading, &place))
             .collect::<Result<_>>()?;
         traces.push(Recording {
             name: traces.len().to_string(),

@@ -8,13 +8,16 @@ use rand::seq::SliceRandom;
 use surmise_sdk::{Context, Hypothesis, Result, Rng, Task, Teacher, Tester, Verdict, Word};
 
 use super::chart::Chart;
+use super::pump::Cycle;
 use super::walk::{Hints, Walker};
 use super::{first_failure, pump, wp};
 use crate::counted;
 
 /// The shares of the budget, in the order that they are spent. What is left goes on more walks.
 const AROUND_EXAMPLES: f64 = 1.0;
-const FIRST_WALKS: f64 = 0.3;
+const QUICK_WALKS: f64 = 0.02;
+const REPEATS: f64 = 0.02;
+const FIRST_WALKS: f64 = 0.26;
 const SHORT_PUMPS: f64 = 0.15;
 const LONG_PUMPS: f64 = 0.15;
 const EXTRA_STATES: f64 = 0.35;
@@ -45,9 +48,14 @@ impl Explore {
         self.effort * (40_000.0 + 130.0 * states * transitions.sqrt())
     }
 
-    fn pump(&mut self, walker: &mut Walker<'_>, pass: &mut Pass<'_>) -> Result<()> {
+    fn pump(
+        &mut self,
+        [mut kinds, mut others]: [Vec<Cycle>; 2],
+        walker: &mut Walker<'_>,
+        pass: &mut Pass<'_>,
+    ) -> Result<()> {
         let (chart, Self { hints, rng, effort }) = (pass.chart, self);
-        let [mut kinds, mut others] = pump::cycles(&chart.machine, walker.reach());
+        let reach = walker.reach().to_vec();
         kinds.shuffle(rng);
         others.shuffle(rng);
         // A counter may show only on another input, as when the right PIN is refused after three
@@ -60,7 +68,13 @@ impl Explore {
         let longest = (LONG_PUMP as f64 * effort.clamp(1.0, 100.0)) as usize;
         let each = (pass.budget * LONG_PUMPS) as usize / kinds.len().max(1);
         let inputs = each.clamp(2 * SHORT_PUMP, longest);
-        let long = kinds.iter().map(|cycle| then_walk(cycle.pumped(chart, inputs, MIN_ROUNDS)));
+        // There are too few long ones for luck, so each first tries what a lock-out would refuse.
+        let exits = kinds.iter().map(|cycle| (cycle, cycle.exit(&chart.machine, &reach)));
+        let tries =
+            exits.filter(|(_, exit)| exit.is_some()).chain(kinds.iter().map(|cycle| (cycle, None)));
+        let long = tries.map(|(cycle, exit)| {
+            then_walk(cycle.pumped(chart, inputs, MIN_ROUNDS).into_iter().chain(exit).collect())
+        });
         pass.run(long, 2.0 * LONG_PUMPS)
     }
 }
@@ -75,9 +89,19 @@ impl Tester for Explore {
         let examples = || self.hints.examples.iter();
         pass.run(examples().cloned(), f64::INFINITY)?;
         pass.run(examples().flat_map(|word| around(&chart, word)), AROUND_EXAMPLES)?;
-        pass.run(repeat_with(|| walker.walk(&self.hints, &mut self.rng)), FIRST_WALKS)?;
+        pass.run(repeat_with(|| walker.walk(&self.hints, &mut self.rng)), QUICK_WALKS)?;
         if pass.failure.is_none() {
-            self.pump(&mut walker, &mut pass)?;
+            let cycles = pump::cycles(&chart.machine, walker.reach());
+            // Some commands work only once, and a walk seldom repeats itself.
+            pass.run(
+                cycles[0]
+                    .iter()
+                    .filter(|cycle| cycle.is_loop())
+                    .map(|cycle| cycle.pumped(&chart, 0, 3)),
+                REPEATS,
+            )?;
+            pass.run(repeat_with(|| walker.walk(&self.hints, &mut self.rng)), FIRST_WALKS)?;
+            self.pump(cycles, &mut walker, &mut pass)?;
         }
         let extra_states = pass.run_complete_suite()?;
         pass.run(repeat_with(|| walker.walk(&self.hints, &mut self.rng)), 1.0 - pass.spent)?;

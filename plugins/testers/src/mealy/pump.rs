@@ -15,6 +15,18 @@ pub(super) struct Cycle {
 }
 
 impl Cycle {
+    pub(super) fn is_loop(&self) -> bool {
+        self.word.len() == 1
+    }
+
+    /// An input that leaves the cycle's state for one from which the most can be reached.
+    pub(super) fn exit(&self, machine: &Mealy, reach: &[usize]) -> Option<Letter> {
+        let steps = machine.inputs().zip(machine.row(self.state));
+        let leaving = steps.filter(|(input, step)| step.to != self.state && *input != self.word[0]);
+        // States are numbered breadth first, so a higher one is further in.
+        leaving.max_by_key(|(_, step)| (reach[step.to.index()], step.to)).map(|(input, _)| input)
+    }
+
     /// Reaches the cycle and goes round it for about `inputs` inputs, but at least `rounds` times.
     pub(super) fn pumped(&self, chart: &Chart, inputs: usize, rounds: usize) -> Word {
         let rounds = rounds.max(inputs / self.word.len());
