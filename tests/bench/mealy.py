@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
-from typing import Any
 
 from harness import Bench, Run, measure, table
 
@@ -52,11 +51,11 @@ def published(bench: Bench) -> list[Model]:
         ]
 
 
-def attempt(bench: Bench, model: Model, **keys: Any) -> Run:
+def attempt(bench: Bench, model: Model, **keys: object) -> Run:
     return bench.run({"pipeline": "learn", "oracle": {"kind": "model", "path": model.path}, **keys})
 
 
-def learn(bench: Bench, model: Model, **keys: Any) -> Run:
+def learn(bench: Bench, model: Model, **keys: object) -> Run:
     """A run counts only if its model equals the target."""
     run = attempt(bench, model, **keys)
     if not bench.equivalent(run.model, model.path):
@@ -64,7 +63,7 @@ def learn(bench: Bench, model: Model, **keys: Any) -> Run:
     return run
 
 
-def black_box_cost(bench: Bench, model: Model, seed: int, **keys: Any) -> int:
+def black_box_cost(bench: Bench, model: Model, seed: int, **keys: object) -> int:
     return learn(bench, model, equivalence=EXPLORE, known_states=model.states, seed=seed, **keys).cost
 
 
@@ -179,7 +178,7 @@ def run(bench: Bench) -> None:
         prior_rows(bench, {model: cost for model, cost in costs.items() if model.states >= 30}),
     )
     table(
-        f"Mealy machines: CPU seconds of the whole command, beside AALpy's learning alone (`{AALPY_LEARNER}`)",
+        f"Mealy machines: our whole command's CPU seconds, beside AALpy's learning (`{AALPY_LEARNER}`)",
         ("Model", "Surmise", "AALpy", "Faster by"),
         time_rows(bench, [model for model in models if model.name in TIMED]),
     )

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import random
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
 from harness import Bench, Run, measure, table
 
@@ -20,7 +20,7 @@ RTAMT = Path(__file__).parents[1] / "tests/classify/rtamt_monitor.py"
 Rows = Iterator[Sequence[object]]
 
 
-def classify(bench: Bench, train: Path, test: Path | None = None, **keys: Any) -> Run:
+def classify(bench: Bench, train: Path, test: Path | None = None, **keys: object) -> Run:
     data = {"train": train} | ({"test": test} if test else {})
     return bench.run({"pipeline": "classify", "data": data, **keys})
 
@@ -36,7 +36,9 @@ def trees(bench: Bench) -> Rows:
             keys = {"classifier": {"primitives": level}, "evaluate": {"folds": 5}}
             runs = [classify(bench, path, None, seed=seed, **keys) for seed in SEEDS]
             folds = [fold for run in runs for fold in run.summary["folds"]]
-            error, primitives, wall = (mean(f[key] for f in folds) for key in ("error", "primitives", "seconds"))
+            error, primitives, wall = (
+                mean(f[key] for f in folds) for key in ("error", "primitives", "seconds")
+            )
             # A run trains on five folds and once on everything; reading and reporting count too.
             cpu = mean(run.measured.cpu_seconds for run in runs) / 6
             times = f"{wall:.2f}", f"{cpu:.2f}", f"{baseline / cpu:.1f}×"
@@ -78,13 +80,23 @@ def write_noise(path: Path, traces: int, samples: int, signals: int) -> None:
 
 
 def growth(bench: Bench) -> Rows:
-    naval, tenfold, long = bench.shared / "data/signals/naval/naval.csv", bench.scratch / "tenfold.csv", bench.scratch / "long.csv"
+    naval, tenfold, long = (
+        bench.shared / "data/signals/naval/naval.csv",
+        bench.scratch / "tenfold.csv",
+        bench.scratch / "long.csv",
+    )
     write_tenfold(naval, tenfold)
     write_noise(long, traces=200, samples=10_000, signals=5)
     for name, path in [("naval", naval), ("naval × 10", tenfold), ("200 × 10,000 samples × 5 signals", long)]:
         run = classify(bench, path)
         used = run.measured
-        yield name, f"{run.summary['training_error']:.4f}", f"{used.seconds:.2f}", f"{used.cpu_seconds:.2f}", round(used.peak_mib)
+        yield (
+            name,
+            f"{run.summary['training_error']:.4f}",
+            f"{used.seconds:.2f}",
+            f"{used.cpu_seconds:.2f}",
+            round(used.peak_mib),
+        )
 
 
 def monitors(bench: Bench) -> Rows:
@@ -101,7 +113,15 @@ def monitors(bench: Bench) -> Rows:
             if json.loads(ours[0].stdout)["robustness"] != float(json.loads(peer.stdout)["robustness"][0]):
                 sys.exit(f"RTAMT disagrees on {formula}")
             cpu = mean(run.cpu_seconds for run in ours)
-            yield f"`{formula}`", f"{cpu:.3f}", f"{peer.cpu_seconds:.2f}", f"{peer.cpu_seconds / cpu:.0f}×"
+            command = [str(bench.surmise), "monitor", formula, str(path), "-v", "--log-format", "json"]
+            log = subprocess.run(command, capture_output=True, check=True).stderr.splitlines()
+            alone = json.loads(log[-1])["fields"]["seconds"]
+            peer_alone = json.loads(peer.stdout)["cpu_seconds"]
+            yield (
+                f"`{formula}`",
+                *(f"{alone:.4f}", f"{peer_alone:.2f}", f"{peer_alone / alone:.0f}×"),
+                *(f"{cpu:.3f}", f"{peer.cpu_seconds:.2f}", f"{peer.cpu_seconds / cpu:.0f}×"),
+            )
 
 
 def run(bench: Bench) -> None:
@@ -111,5 +131,5 @@ def run(bench: Bench) -> None:
     table("STL forests: test splits, 5 seeds", header, forests(bench))
     header = ["Data", "Training error", "Wall s", "CPU s", "Peak MiB"]
     table("STL trees: growth with the data, reading included", header, growth(bench))
-    header = ["Formula", "Surmise CPU s", "RTAMT CPU s", "Faster"]
-    table("Monitoring 200,000 samples, reading included", header, monitors(bench))
+    header = ["Formula", "Evaluation s", "RTAMT's", "Faster", "Whole command, CPU s", "RTAMT's", "Faster"]
+    table("Monitoring 200,000 samples", header, monitors(bench))

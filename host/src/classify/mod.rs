@@ -10,6 +10,7 @@ mod setup;
 mod summary;
 
 use std::path::Path;
+use std::time::Instant;
 
 use serde_json::{Map, Value, json};
 use surmise_sdk::stl::{Formula, ParseError, names_in, vote};
@@ -49,15 +50,20 @@ pub(crate) fn monitor(text: &str, file: &Path, flags: &DataFlags) -> Result<()> 
     let dataset = data::read(file, &DataFlags { purpose, ..flags.clone() })?;
     let formula =
         Formula::parse(text, &dataset.signature).map_err(|error| point_at(text, &error))?;
-    print_lines(
-        &dataset,
-        |Example { name, trace, .. }| json!({ "trace": name, "holds": formula.holds(trace), "robustness": number(formula.robustness(trace)) }),
-    )
+    print_lines(&dataset, |Example { name, trace, .. }| {
+        let robustness = formula.robustness(trace);
+        let holds = robustness > 0.0 || (robustness == 0.0 && formula.holds(trace));
+        json!({ "trace": name, "holds": holds, "robustness": number(robustness) })
+    })
 }
 
 fn print_lines(dataset: &Dataset, line: impl Fn(&Example) -> Value) -> Result<()> {
     dataset.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    print(dataset.examples.iter().map(|example| format!("{}\n", line(example))).collect::<String>())
+    let started = Instant::now();
+    let lines: String =
+        dataset.examples.iter().map(|example| format!("{}\n", line(example))).collect();
+    tracing::debug!(seconds = started.elapsed().as_secs_f64(), "evaluated");
+    print(lines)
 }
 
 /// JSON has no infinities.

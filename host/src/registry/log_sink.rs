@@ -159,7 +159,7 @@ impl Sink for Relay {
     }
 
     fn clone_span(&self, span: u64) {
-        self.with_span(span, |log, span, _| drop(log.clone_span(&span)));
+        self.with_span(span, |log, span, _| _ = log.clone_span(&span));
     }
 
     fn drop_span(&self, span: u64) {

@@ -10,7 +10,7 @@ import time
 from contextlib import redirect_stdout
 from pathlib import Path
 
-import rtamt  # type: ignore[import-untyped]
+import rtamt
 
 
 def read_traces(path: str) -> list[dict[str, list[float]]]:

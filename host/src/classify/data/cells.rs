@@ -57,7 +57,15 @@ pub(super) struct Numbers {
 }
 
 impl Numbers {
+    #[inline]
     pub(super) fn read(&mut self, cell: &str, line: u64) -> Result<f64, String> {
+        match cell.parse::<f64>() {
+            Ok(number) if number.is_finite() && self.point_seen => Ok(number),
+            _ => self.read_unusual(cell, line),
+        }
+    }
+
+    fn read_unusual(&mut self, cell: &str, line: u64) -> Result<f64, String> {
         let plain = reading(cell);
         if plain.is_ok() {
             self.point_seen = self.point_seen || cell.contains('.');

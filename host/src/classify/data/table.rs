@@ -126,8 +126,9 @@ impl Table<'_> {
             return Ok(());
         }
         let blank = |cell: &str| cell.trim().is_empty();
-        if !row.iter().skip(names.len()).all(blank)
-            || !names.iter().skip(row.len()).all(|name| blank(name))
+        if row.len() != names.len()
+            && (!row.iter().skip(names.len()).all(blank)
+                || !names.iter().skip(row.len()).all(|name| blank(name)))
         {
             return Err(Error::invalid(format!(
                 "this row has {} cells, but the header has {}",
