@@ -12,7 +12,8 @@ fn append(file: &Path, opening: &str, item: &str) -> io::Result<()> {
 }
 
 fn main() -> io::Result<()> {
-    const SOURCE: &str = "../../../plugin-api/src";
+    // A link, so that the package is whole by itself.
+    const SOURCE: &str = "api";
     println!("cargo::rerun-if-changed={SOURCE}");
     println!("cargo::rustc-env=CARGO_PKG_NAME=surmise-plugin-api");
     println!("cargo::rustc-env=CARGO_PKG_VERSION=1.999.0");

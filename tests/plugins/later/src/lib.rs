@@ -3,7 +3,6 @@
 
 include!(concat!(env!("OUT_DIR"), "/entry.rs"));
 
-#[path = "../../frozen/src/counter.rs"]
 mod counter;
 
 use abi_stable::prefix_type::PrefixTypeTrait;

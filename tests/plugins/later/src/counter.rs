@@ -1,0 +1,1 @@
+../../frozen/src/counter.rs
