@@ -22,6 +22,8 @@ pub(crate) type Table = Map<String, Value>;
 
 /// The most keys in the path of a `--set`.
 const MAX_KEY_DEPTH: usize = 32;
+/// Its parser needs some twenty times the text in memory before it looks at the nesting.
+const MAX_TOML_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Job {
@@ -49,6 +51,10 @@ impl Pipeline {
     pub(crate) fn read(path: &Path, overrides: &[String]) -> Result<Self> {
         let text = read_text(path)?;
         let syntax = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "toml" && text.len() > MAX_TOML_BYTES => {
+                return Err(Error::invalid("a pipeline in TOML may have at most 16 MiB")
+                    .in_file(path.display()));
+            }
             Some(extension) if extension == "toml" => Syntax::Toml,
             Some(extension) if extension == "json" => Syntax::Json,
             _ => {

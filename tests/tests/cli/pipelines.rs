@@ -110,6 +110,7 @@ fn deep_nesting_is_refused() {
     refused("p.json", &json(1_000_000), &["recursion limit"]);
     refused("p.json", &json(20), &["nested more than 16 deep"]);
     refused("p.toml", &format!("algebra = {}", nested(1_000_000, "{inner=", "}")), &["p.toml:1:"]);
+    refused("p.toml", &nested(1_000_000, "{ kind = 'sfa', inner = ", " }"), &["at most 16 MiB"]);
     refused("p.toml", &format!("[algebra{}]", ".inner".repeat(1_000_000)), &["p.toml"]);
 }
 
