@@ -27,7 +27,8 @@ pub struct Description {
     #[serde(flatten)]
     pub machine: Machine,
     /// Whatever makes this system this system. A journal is resumed only under the same identity, so
-    /// leave out time-outs, ports and the number of copies. The host takes secrets out.
+    /// leave out time-outs, ports and the number of copies. The host takes secrets out. Of an
+    /// object, give each key always: one that a journal lacks is taken for a later release's.
     pub identity: Value,
     /// Whether the same word always gets the same answer. If not, the teacher votes on conflicts
     /// and confirms the evidence for each state. Default: `false`.

@@ -139,7 +139,7 @@ impl Setup {
     /// The system, as a journal's header records it.
     pub(crate) fn identity(&self) -> Value {
         let mut identity = self.description.identity.clone();
-        secrets::redact_json(&mut identity);
+        secrets::redact_identity(&mut identity);
         json!({ "kind": self.oracle.kind, "identity": identity })
     }
 }

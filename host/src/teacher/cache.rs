@@ -153,12 +153,12 @@ impl Cache {
         self.answering(word).take_while(|node| node.seen >= 2).count() == self.answer_length(word)
     }
 
-    /// Takes in a run, up to its first conflict. Its first `kept` outputs were taken in before.
+    /// Takes in a run, up to its first conflict. Its first `repeated` outputs were taken in before.
     pub(super) fn record(
         &mut self,
         word: &[Letter],
         outputs: &[Output],
-        kept: usize,
+        repeated: usize,
     ) -> Result<(), Conflict> {
         let mut id = if self.acceptor {
             word.iter().fold(ROOT, |node, &letter| self.child_or_new(node, letter))
@@ -173,7 +173,7 @@ impl Cache {
             if node.output == Output::UNKNOWN {
                 (node.output, node.seen) = (seen, 1);
             } else if node.output == seen {
-                node.seen = node.seen.saturating_add((position >= kept).into());
+                node.seen = node.seen.saturating_add((position >= repeated).into());
             } else {
                 return Err(Conflict {
                     word: self.answered_part(word, position + 1).into(),

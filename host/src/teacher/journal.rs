@@ -35,6 +35,13 @@ pub(crate) enum Existing {
 pub(super) struct Record {
     pub word: Value,
     pub answer: Value,
+    /// How many of the outputs are those of an earlier record, whose run this one continued.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub kept: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 pub(super) struct Journal {
@@ -77,8 +84,8 @@ impl Journal {
         Ok((journal, replay))
     }
 
-    pub(super) fn append(&self, word: Value, answer: Value) -> Result<()> {
-        self.write_line(&Record { word, answer })
+    pub(super) fn append(&self, record: &Record) -> Result<()> {
+        self.write_line(record)
     }
 
     fn write_line(&self, content: &impl Serialize) -> Result<()> {
@@ -137,6 +144,13 @@ fn check_header(found: &Value, expected: &Value) -> Result<()> {
         return Err(Error::invalid(format!("the journal has format version {}", found["version"]))
             .with_help("use a newer release of Surmise"));
     }
+    let mut expected = expected.clone();
+    // Deeper in an identity, keys may be the user's own, such as the names of variables.
+    for (path, nested) in [("/oracle/identity", false), ("/alphabet/algebra", true)] {
+        if let Some((then, now)) = found.pointer(path).zip(expected.pointer_mut(path)) {
+            drop_later_keys(then, now, nested);
+        }
+    }
     for (key, what) in [("oracle", "system"), ("alphabet", "alphabet")] {
         if let Some(difference) = first_difference(key, &found[key], &expected[key]) {
             return Err(Error::invalid(format!("the journal is of another {what}: {difference}"))
@@ -146,11 +160,36 @@ fn check_header(found: &Value, expected: &Value) -> Result<()> {
     Ok(())
 }
 
+/// Takes out of `now` the keys that a release after the journal's has added.
+fn drop_later_keys(then: &Value, now: &mut Value, nested: bool) {
+    match (then, now) {
+        (Value::Object(then), Value::Object(now)) => now.retain(|key, value| {
+            let then = then.get(key);
+            if let Some(then) = then.filter(|_| nested) {
+                drop_later_keys(then, value, nested);
+            }
+            then.is_some()
+        }),
+        (Value::Array(then), Value::Array(now)) if nested => {
+            then.iter().zip(now).for_each(|(then, now)| drop_later_keys(then, now, nested));
+        }
+        _ => {}
+    }
+}
+
+/// A missing key is the same as a null one.
 fn first_difference(name: &str, then: &Value, now: &Value) -> Option<String> {
-    match (then.as_object(), now.as_object()) {
-        (Some(a), Some(b)) => {
+    let shown = |value: &Value| if value.is_null() { "not set".into() } else { value.to_string() };
+    let alike = |(then, now)| first_difference(name, then, now).is_none();
+    match (then, now) {
+        (Value::Object(a), Value::Object(b)) => {
             a.keys().chain(b.keys()).find_map(|key| first_difference(key, &then[key], &now[key]))
         }
-        _ => (then != now).then(|| format!("its `{name}` is {then}, and the pipeline's is {now}")),
+        (Value::Array(a), Value::Array(b)) if a.len() == b.len() && a.iter().zip(b).all(alike) => {
+            None
+        }
+        _ => (then != now).then(|| {
+            format!("its `{name}` is {}, and the pipeline's is {}", shown(then), shown(now))
+        }),
     }
 }

@@ -6,6 +6,7 @@ mod counts;
 mod growth;
 mod journal;
 mod replay;
+mod shorten;
 mod symbols;
 mod system;
 #[cfg(test)]
@@ -77,6 +78,7 @@ impl Teacher {
             query_limit: budget.queries,
             journal: None,
             growth: Growth::new(description.white_box),
+            has_answered: false.into(),
         };
         let first_unreported = cache.next_id();
         Self {
@@ -192,7 +194,9 @@ impl Teacher {
         let conflicts: Vec<_> = batch
             .iter()
             .zip(&runs)
-            .filter_map(|(query, run)| self.cache.record(query.word, &run.outputs, run.kept).err())
+            .filter_map(|(query, run)| {
+                self.cache.record(query.word, &run.outputs, run.repeated).err()
+            })
             .collect();
         if conflicts.is_empty() {
             return Ok((runs.len() == batch.len())

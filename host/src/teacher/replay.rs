@@ -2,7 +2,8 @@
 //!
 //! A resumed run asks what the first did, and takes each record once, in order: so it sees the same
 //! glitches and holds the same votes. A run that strays, with another seed or more workers, may still
-//! use any record that covers its word. No letter or output is interned here, because the order of
+//! use any record that covers its word, but what one run of the system saw counts as one observation
+//! however many words it serves. No letter or output is interned here, because the order of
 //! handles must be the first run's.
 
 use indexmap::IndexSet;
@@ -20,12 +21,21 @@ use super::worker::Run;
 pub(super) struct Replay {
     /// Outputs, and the JSON text of an acceptor's words.
     names: IndexSet<String, FxBuildHasher>,
-    /// Each record's outputs, as indices of `names`.
-    records: Vec<Box<[u32]>>,
+    records: Vec<Entry>,
+    /// For each run of the system, how many of its outputs have been handed out.
+    handed_out: Vec<usize>,
     /// The node after a step from a node, and the latest record that takes that step. The root is 0.
     steps: FxHashMap<(u32, u32), (u32, usize)>,
     /// The records that end at a node and have not been used, oldest first.
     unused: FxHashMap<u32, Vec<usize>>,
+}
+
+struct Entry {
+    /// As indices of `names`.
+    outputs: Box<[u32]>,
+    /// Shared with the records that it continues.
+    run: usize,
+    continued: bool,
 }
 
 impl Replay {
@@ -52,10 +62,14 @@ impl Replay {
             (symbols.word_from_json(&record.word)?.iter().map(|input| input.0).collect(), outputs)
         };
         let outputs = outputs
-            .filter(|outputs| outputs.len() == steps.len())
+            .filter(|outputs| outputs.len() == steps.len() && record.kept <= steps.len())
             .ok_or_else(|| Error::invalid("the record's answer does not fit its word"))?;
         let number = self.records.len();
-        self.records.push(outputs);
+        let run = self.continue_run(&steps[..record.kept], &outputs).unwrap_or_else(|| {
+            self.handed_out.push(0);
+            self.handed_out.len() - 1
+        });
+        self.records.push(Entry { outputs, run, continued: false });
         let end = steps.into_iter().fold(0, |node, step| {
             let fresh = self.steps.len() as u32 + 1;
             let entry = self.steps.entry((node, step)).or_insert((fresh, number));
@@ -64,6 +78,17 @@ impl Replay {
         });
         self.unused.entry(end).or_default().push(number);
         Ok(())
+    }
+
+    /// The run that stands after the steps `kept`, having given the start of `outputs`.
+    fn continue_run(&mut self, kept: &[u32], outputs: &[u32]) -> Option<usize> {
+        let step = |node, &step| Some(self.steps.get(&(node, step))?.0);
+        let node = kept.iter().try_fold(0, step).filter(|_| !kept.is_empty())?;
+        let fits = |entry: &Entry| !entry.continued && outputs.starts_with(&entry.outputs);
+        let &earlier =
+            self.unused.get(&node)?.iter().rfind(|&&record| fits(&self.records[record]))?;
+        self.records[earlier].continued = true;
+        Some(self.records[earlier].run)
     }
 
     pub(super) fn answer(
@@ -91,7 +116,7 @@ impl Replay {
         let ends_after = |record: usize, length: usize| {
             let first_expected = steps.len() - query.expected.len();
             let differs = |&position: &usize| {
-                symbols.output(&self.names[self.records[record][position] as usize])
+                symbols.output(&self.names[self.records[record].outputs[position] as usize])
                     != Some::<Output>(query.expected[position - first_expected])
             };
             (first_expected..length).find(differs).map_or(steps.len(), |position| position + 1)
@@ -110,14 +135,18 @@ impl Replay {
                 (record, length)
             }
             None if reason == Reason::Doubt => return None,
+            // What was handed out before, and is missed again, has lost a vote.
             None => path
                 .iter()
                 .zip(1..)
                 .map(|(&(_, record), length)| (record, length))
+                .filter(|&(record, length)| self.handed_out[self.records[record].run] < length)
                 .find(|&(record, length)| ends_after(record, length))?,
         };
-        let mut run = Run::default();
-        for &name in &self.records[record][..length] {
+        let handed_out = &mut self.handed_out[self.records[record].run];
+        let mut run = Run { repeated: length.min(*handed_out), ..Run::default() };
+        *handed_out = length.max(*handed_out);
+        for &name in &self.records[record].outputs[..length] {
             run.push(&self.names[name as usize], symbols, || None);
         }
         Some(run)

@@ -35,6 +35,7 @@ pub(super) struct System {
     pub query_limit: Option<u64>,
     pub journal: Option<(Journal, Replay)>,
     pub growth: Growth,
+    pub has_answered: AtomicBool,
 }
 
 /// A query's place in its batch, and the worker that it is bound to, if any.
@@ -63,6 +64,7 @@ impl System {
                 return Err(Error::stopped(format!("the limit of {limit} queries was reached")));
             }
         }
+        tracing::trace!(size = jobs.len(), "batch");
         let mut runs: Vec<Option<Run>> =
             jobs.iter().map(|job| self.replay(&batch[job.index], job, reason)).collect();
         let replayed: Vec<bool> = runs.iter().map(Option::is_some).collect();
@@ -131,6 +133,7 @@ impl System {
             counts: &self.counts,
             control: &self.control,
             journal,
+            has_answered: &self.has_answered,
         };
         match *jobs {
             [] => return Ok(Vec::new()),

@@ -1,6 +1,7 @@
 //! The teacher against simulated systems that count for themselves.
 
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -224,4 +225,111 @@ fn nondeterminism_is_reported_with_its_shortest_word_and_a_cause() {
     );
     let leak = failure(|step, output| Ok(if step > 40 { format!("{output}!") } else { output }));
     assert!(leak.contains("a leaky reset"), "{leak}");
+}
+
+/// A teacher of an honest system, resumed from a journal of these records.
+fn resumed(records: &[Value]) -> (Teacher, impl Fn() -> Cost + use<>) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("journal");
+    let (mut teacher, seen) = teacher(1, honest);
+    let header = json!({ "format": "surmise-journal", "version": 1, "oracle": 0, "alphabet": teacher.symbols().describe() });
+    let lines: String =
+        [&header].into_iter().chain(records).map(|line| format!("{line}\n")).collect();
+    std::fs::write(&path, lines).unwrap();
+    teacher.keep_journal(&path, Existing::Resume, json!(0)).unwrap();
+    (teacher, seen)
+}
+
+#[test]
+fn one_journalled_run_never_confirms_itself() {
+    let whole = json!({ "word": ["up", "up", "up"], "answer": ["noise", "2", "0"] });
+    let start = json!({ "word": ["up"], "answer": ["noise"] });
+    let rest = json!({ "word": ["up", "up", "up"], "answer": ["noise", "2", "0"], "kept": 1 });
+    for (records, lengths) in [
+        (vec![whole], [1, 2, 3]),
+        (vec![start.clone(), rest.clone()], [1, 3, 2]),
+        (vec![start, rest], [3, 2, 1]),
+    ] {
+        let (mut teacher, seen) = resumed(&records);
+        for length in lengths {
+            teacher.system.forget_places();
+            teacher.outputs(&vec![Letter(0); length]).unwrap();
+        }
+        assert_eq!(seen().queries, 0);
+        assert_eq!(teacher.confirm(&[&word(&[0])]).unwrap_err().kind(), ErrorKind::Revised);
+    }
+}
+
+#[test]
+fn an_outvoted_record_is_not_used_again() {
+    let (mut teacher, _) = resumed(&[
+        json!({ "word": ["up", "up"], "answer": ["1", "2"] }),
+        json!({ "word": ["up", "show"], "answer": ["noise", "1"] }),
+    ]);
+    teacher.outputs(&word(&[0, 0])).unwrap();
+    assert_eq!(teacher.outputs(&word(&[0, 1])).unwrap(), [Output(1), Output(1)]);
+    assert_eq!(teacher.counts().conflicts(), 1);
+}
+
+#[test]
+fn a_journal_outlives_new_options_but_not_changed_ones() {
+    let header = |identity: Value, part: Value| {
+        json!({
+            "format": "surmise-journal", "version": 1,
+            "oracle": { "kind": "x", "identity": identity },
+            "alphabet": { "algebra": { "kind": "product", "of": [part] } },
+        })
+    };
+    let (identity, part) = (json!({ "env": { "A": "1" }, "late": null }), json!({ "max": 9 }));
+    let text = format!("{}\n", header(identity.clone(), part.clone()));
+    let symbols = Symbols::mealy(vec!["a".into()]).unwrap();
+    let read = |now| {
+        journal::read(text.as_bytes(), Path::new("journal"), &now, &symbols, &mut <_>::default())
+    };
+    read(header(
+        json!({ "env": { "A": "1" }, "late": null, "new": false }),
+        json!({ "max": 9, "new": 1 }),
+    ))
+    .unwrap();
+    for (now, key) in [
+        (header(json!({ "env": { "A": "1" }, "late": "drop" }), part.clone()), "`late` is not set"),
+        (header(json!({ "env": { "A": "1", "B": "2" } }), part), "`B` is not set"),
+        (header(identity, json!({ "max": 8 })), "`of`"),
+    ] {
+        assert!(read(now).unwrap_err().message().contains(key), "{key}");
+    }
+}
+
+#[test]
+fn an_outage_is_waited_out_unless_the_run_is_stopped() {
+    let outage = || {
+        let mut began = None;
+        move |step, output| match step > 1
+            && began.get_or_insert_with(Instant::now).elapsed().as_millis() < 1000
+        {
+            true => Err(Error::lost("down")),
+            false => Ok(output),
+        }
+    };
+    let (mut patient, _) = teacher(1, outage());
+    patient.outputs(&word(&[0])).unwrap();
+    assert_eq!(patient.outputs(&word(&[1])).unwrap(), [Output(0)]);
+
+    let (mut stopped, _) =
+        teacher(1, |step, output| if step > 1 { Err(Error::lost("down")) } else { Ok(output) });
+    stopped.outputs(&word(&[0])).unwrap();
+    stopped.system.control = Control::start(Some(Duration::from_millis(50))).unwrap();
+    assert_eq!(stopped.outputs(&word(&[1])).unwrap_err().kind(), ErrorKind::Stopped);
+}
+
+#[test]
+fn a_long_nondeterministic_word_is_shortened() {
+    let mut twos = 0;
+    let (mut teacher, _) = teacher(1, move |_, output| {
+        twos += u32::from(output == "2");
+        Ok(if output == "2" && twos % 2 == 0 { "two".into() } else { output })
+    });
+    let long = word(&[1, 1, 1, 0, 1, 1, 1, 1, 0]);
+    let error = teacher.confirm(&[&long]).unwrap_err();
+    assert!(error.message().contains(r#"the word ["up","up"] ends"#), "{error}");
 }

@@ -36,7 +36,7 @@ impl Teacher {
         let mut votes: IndexMap<Output, usize> = IndexMap::new();
         for _ in 0..MAX_RUNS {
             let run = self.system.run(&[Query::new(&conflict.word)], Reason::Doubt)?.remove(0);
-            match self.cache.record(&conflict.word, &run.outputs, 0) {
+            match self.cache.record(&conflict.word, &run.outputs, run.repeated) {
                 Err(earlier) if earlier.node != conflict.node => {
                     revised |= self.settle(&earlier)?
                 }
@@ -55,7 +55,13 @@ impl Teacher {
         }
         let other = votes.keys().copied().find(|&output| output != cached).unwrap_or(conflict.seen);
         let cause = self.likely_cause(&conflict.word, [cached, other], &votes);
-        Err(self.nondeterminism(&conflict.word, [cached, other], cause))
+        let witness = (conflict.word.clone(), [cached, other]);
+        let (word, answers) = if self.system.symbols.algebra().is_some() {
+            witness
+        } else {
+            self.system.shorten(witness)
+        };
+        Err(self.nondeterminism(&word, answers, cause))
     }
 
     fn apply(

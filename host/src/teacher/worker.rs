@@ -1,17 +1,21 @@
 //! One copy of the system: it runs a word, and starts again if the system dies.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use surmise_sdk::{Error, ErrorKind, Exchange, Letter, Oracle, Output, Query, Result, Session};
 
 use super::counts::{Cost, Counts};
-use super::journal::Journal;
+use super::journal::{Journal, Record};
 use super::symbols::Symbols;
 use crate::control::Control;
 use crate::secrets;
 
-/// How many sessions in a row may be lost on one word.
-const MAX_ATTEMPTS: usize = 5;
+/// The pause before each new try of a word whose session was lost. A crash needs none; the later
+/// ones outlast a short outage.
+const PAUSES_MS: [u64; 5] = [0, 100, 400, 1500, 4000];
+const MAX_ATTEMPTS: usize = PAUSES_MS.len() + 1;
+const CANCEL_CHECK: Duration = Duration::from_millis(20);
 
 /// What all workers share while a batch runs.
 pub(super) struct Bench<'a> {
@@ -20,6 +24,8 @@ pub(super) struct Bench<'a> {
     pub counts: &'a Counts,
     pub control: &'a Control,
     pub journal: Option<&'a Journal>,
+    /// Whether the system has answered any query. Until then it is broken, and waiting will not help.
+    pub has_answered: &'a AtomicBool,
 }
 
 /// The outputs of one run, from its reset on.
@@ -29,6 +35,8 @@ pub(super) struct Run {
     pub outputs: Vec<Output>,
     /// How many of them an earlier query had already brought.
     pub kept: usize,
+    /// How many of them the cache has had from this same run, and so must not count as a second opinion.
+    pub repeated: usize,
     pub novelties: Vec<Novelty>,
 }
 
@@ -117,9 +125,13 @@ impl Worker {
                     tracing::debug!(worker = self.number, cause = error.message(), "session lost");
                     bench.counts.restarts.fetch_add(1, Relaxed);
                     (self.session, goes_on) = (None, false);
+                    if bench.has_answered.load(Relaxed) {
+                        pause(Duration::from_millis(PAUSES_MS[attempt - 1]), bench.control)?;
+                    }
                 }
                 Err(error) => return Err(blame(error, query, bench)),
                 Ok(run) => {
+                    bench.has_answered.store(true, Relaxed);
                     if let Some(journal) = bench.journal {
                         let word = bench
                             .symbols
@@ -129,7 +141,8 @@ impl Worker {
                             || run.names(bench.symbols).into(),
                             |_| bench.symbols.answer_to_json(&run.outputs),
                         );
-                        journal.append(bench.symbols.word_to_json(word), answer)?;
+                        let word = bench.symbols.word_to_json(word);
+                        journal.append(&Record { word, answer, kept: run.kept })?;
                     }
                     return Ok(run);
                 }
@@ -157,7 +170,7 @@ impl Worker {
         let mut run = Run { outputs: Vec::with_capacity(query.word.len()), ..Run::default() };
         if goes_on {
             run.outputs.extend(&self.place.outputs);
-            run.kept = run.outputs.len();
+            (run.kept, run.repeated) = (run.outputs.len(), run.outputs.len());
         } else {
             cost.queries = 1;
             session.reset()?;
@@ -179,8 +192,17 @@ impl Worker {
     }
 }
 
+fn pause(length: Duration, control: &Control) -> Result<()> {
+    let start = Instant::now();
+    while start.elapsed() < length {
+        std::thread::sleep(CANCEL_CHECK);
+        control.check()?;
+    }
+    Ok(())
+}
+
 fn blame(error: Error, query: &Query<'_>, bench: &Bench<'_>) -> Error {
-    // Ctrl-C reaches the system's processes too, and their end is not a fault.
+    // Whatever stops the run, such as a scheduler's SIGTERM, may have ended the system too.
     if let Err(stopped) = bench.control.check() {
         return stopped;
     }

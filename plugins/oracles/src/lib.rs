@@ -1,6 +1,7 @@
 //! Oracles for models, patterns, programs and TCP servers.
 
 mod command;
+mod identity;
 mod model;
 mod process;
 mod readable;

@@ -5,8 +5,14 @@ use std::fmt::Write;
 /// How many bytes of a reply an error message quotes.
 const EXCERPT_BYTES: usize = 400;
 
-/// The bytes as one line of text, with escapes for control characters and for what is not UTF-8.
+/// The bytes as one line of text, with escapes for control characters, for what is not UTF-8 and for
+/// the backslash. Different bytes give different text, so it can name an output.
 pub(crate) fn text(bytes: &[u8]) -> String {
+    bytes.split(|&byte| byte == b'\\').map(json_text).collect::<Vec<_>>().join(r"\\")
+}
+
+/// Like [`text`], but leaves backslashes alone, since in JSON they are escapes already.
+pub(crate) fn json_text(bytes: &[u8]) -> String {
     let mut shown = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for letter in chunk.valid().chars() {
@@ -39,6 +45,16 @@ mod tests {
     fn escapes_only_what_a_terminal_cannot_show() {
         assert_eq!(text("é \"a\"\r\n\u{1b}\u{9b}".as_bytes()), r#"é "a"\r\n\x1b\u{9b}"#);
         assert_eq!(text(b"\xff\0"), r"\xff\x00");
+    }
+
+    #[test]
+    fn different_bytes_get_different_text() {
+        let mut words = vec![Vec::new()];
+        for index in 0..5000 {
+            words.extend(b"\\nxf\n\xff".map(|byte| [&words[index][..], &[byte]].concat()));
+        }
+        let texts: std::collections::HashSet<_> = words.iter().map(|word| text(word)).collect();
+        assert_eq!(texts.len(), words.len());
     }
 
     #[test]

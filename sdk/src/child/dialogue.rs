@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 
 use super::running::GRACE;
-use super::{Limits, Program, Running, pipes};
+use super::{Limits, Program, Running, nonblocking};
 use crate::{Error, Result};
 
 /// A running program that is spoken to in lines. Dropping it closes the program's standard input,
@@ -29,8 +29,8 @@ impl Program {
         })?;
         let child = &mut running.group.leader;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        pipes::never_block(&stdin)
-            .and(pipes::never_block(&stdout))
+        nonblocking::never_block(&stdin)
+            .and(nonblocking::never_block(&stdout))
             .map_err(|cause| self.cannot_start(&cause))?;
         Ok(Dialogue { running, pipes: Some((stdin, stdout)), received: Vec::new(), taken: 0 })
     }
@@ -74,7 +74,7 @@ impl Dialogue {
         let mut exited = false;
         loop {
             if !unsent.is_empty() {
-                pipes::write_some(stdin, &mut unsent);
+                nonblocking::write_some(stdin, &mut unsent);
             }
             for &byte in &self.received[scanned..] {
                 scanned += 1;
@@ -99,8 +99,9 @@ impl Dialogue {
             }
             let mut ends =
                 [PollFd::new(&*stdout, PollFlags::IN), PollFd::new(stdin, PollFlags::OUT)];
-            if pipes::wait(&mut ends[..if unsent.is_empty() { 1 } else { 2 }], time_left) {
-                pipes::read_some(&mut *stdout, &mut self.received).ok_or_else(|| self.ended())?;
+            if nonblocking::wait(&mut ends[..if unsent.is_empty() { 1 } else { 2 }], time_left) {
+                nonblocking::read_some(&mut *stdout, &mut self.received)
+                    .ok_or_else(|| self.ended())?;
             } else if exited {
                 // A descendant holds the pipe open, so its end will never come.
                 return Err(self.ended());

@@ -25,9 +25,10 @@
 
 mod dialogue;
 mod group;
+pub mod nonblocking;
 mod once;
-mod pipes;
 mod program;
+mod quote;
 mod running;
 #[cfg(test)]
 mod tests;

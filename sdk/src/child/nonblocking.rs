@@ -1,17 +1,37 @@
-//! Reading and writing a child's pipes without ever blocking on them.
+//! Reading and writing pipes and sockets that are in non-blocking mode.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, Timespec, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use crate::{Context, Result};
 
 /// The longest that a wait goes without looking at the cancel flag and at the child.
 pub(super) const SLICE: Duration = Duration::from_millis(50);
-/// How many of a child's last lines a message quotes.
-const QUOTED_LINES: usize = 12;
-/// How many characters of each it quotes.
-const QUOTED_WIDTH: usize = 400;
+
+/// Waits until there are bytes or an end to read. Returns `false` at the deadline, and fails if the
+/// run is stopped first.
+pub fn await_readable(source: impl AsFd, deadline: Instant, context: &Context) -> Result<bool> {
+    await_ready(PollFd::new(&source, PollFlags::IN), deadline, context)
+}
+
+/// Waits as [`await_readable`] does, for room to write.
+pub fn await_writable(sink: impl AsFd, deadline: Instant, context: &Context) -> Result<bool> {
+    await_ready(PollFd::new(&sink, PollFlags::OUT), deadline, context)
+}
+
+fn await_ready(end: PollFd<'_>, deadline: Instant, context: &Context) -> Result<bool> {
+    let mut ends = [end];
+    while !wait(&mut ends, deadline.saturating_duration_since(Instant::now())) {
+        if Instant::now() >= deadline {
+            return Ok(false);
+        }
+        context.check_cancelled()?;
+    }
+    Ok(true)
+}
 
 pub(super) fn never_block(pipe: impl AsFd) -> io::Result<()> {
     Ok(rustix::io::ioctl_fionbio(pipe, true)?)
@@ -23,8 +43,8 @@ pub(super) fn wait(pipes: &mut [PollFd<'_>], time_left: Duration) -> bool {
     poll(pipes, Some(&timeout)).is_ok_and(|ready| ready > 0)
 }
 
-/// Writes what fits and takes it off `unsent`. A child that has stopped reading gets no more.
-pub(super) fn write_some(mut pipe: impl Write, unsent: &mut &[u8]) {
+/// Writes what fits and takes it off `unsent`. A peer that has stopped reading gets no more.
+pub fn write_some(mut pipe: impl Write, unsent: &mut &[u8]) {
     match pipe.write(unsent) {
         Ok(written) => *unsent = &unsent[written..],
         Err(error) if is_transient(&error) => {}
@@ -32,8 +52,8 @@ pub(super) fn write_some(mut pipe: impl Write, unsent: &mut &[u8]) {
     }
 }
 
-/// Appends what is ready to `received`, and returns how much that was, or `None` at the pipe's end.
-pub(super) fn read_some(mut pipe: impl Read, received: &mut Vec<u8>) -> Option<usize> {
+/// Appends what is ready to `received`, and returns how much that was, or `None` at the stream's end.
+pub fn read_some(mut pipe: impl Read, received: &mut Vec<u8>) -> Option<usize> {
     let mut chunk = [0; 8192];
     match pipe.read(&mut chunk) {
         Ok(0) => None,
@@ -47,22 +67,4 @@ pub(super) fn read_some(mut pipe: impl Read, received: &mut Vec<u8>) -> Option<u
 
 fn is_transient(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
-}
-
-/// `message`, and under it the last lines of `log`, made safe for a terminal.
-pub(super) fn with_log(mut message: String, log: &[u8]) -> String {
-    let log = String::from_utf8_lossy(log);
-    let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
-    if !lines.is_empty() {
-        message.push_str("; it last printed:");
-    }
-    for line in &lines[lines.len().saturating_sub(QUOTED_LINES)..] {
-        message.push_str("\n  | ");
-        message.extend(
-            line.chars()
-                .take(QUOTED_WIDTH)
-                .map(|letter| if letter.is_control() { ' ' } else { letter }),
-        );
-    }
-    message
 }

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 
 use super::group::Group;
-use super::{Limits, Program, pipes};
+use super::quote::with_log;
+use super::{Limits, Program, nonblocking};
 use crate::{Error, Result};
 
 /// What a program left behind.
@@ -25,7 +26,7 @@ pub struct Finished {
 impl Finished {
     /// `message`, followed by the end of the program's standard error.
     pub fn explain(&self, message: String) -> String {
-        pipes::with_log(message, &self.stderr)
+        with_log(message, &self.stderr)
     }
 }
 
@@ -46,12 +47,12 @@ impl Program {
             self.context.check_cancelled()?;
             let child = &mut group.leader;
             if let Some(pipe) = &child.stdin {
-                pipes::write_some(pipe, &mut input);
+                nonblocking::write_some(pipe, &mut input);
             }
             child.stdin.take_if(|_| input.is_empty());
             let before = stdout.len() + stderr.len();
-            child.stdout.take_if(|pipe| pipes::read_some(pipe, &mut stdout).is_none());
-            child.stderr.take_if(|pipe| pipes::read_some(pipe, &mut stderr).is_none());
+            child.stdout.take_if(|pipe| nonblocking::read_some(pipe, &mut stdout).is_none());
+            child.stderr.take_if(|pipe| nonblocking::read_some(pipe, &mut stderr).is_none());
             let printed = stdout.len() + stderr.len();
             if printed > limits.bytes {
                 return Err(Error::failed(format!(
@@ -72,7 +73,7 @@ impl Program {
                         self.name(),
                         limits.time.as_millis()
                     );
-                    return Err(Error::failed(pipes::with_log(message, &stderr)));
+                    return Err(Error::failed(with_log(message, &stderr)));
                 }
                 Some(_) => {}
                 None => ended = wait_for_progress(&group, time_left),
@@ -82,9 +83,9 @@ impl Program {
 }
 
 fn unblock(child: &Child) -> io::Result<()> {
-    child.stdin.iter().try_for_each(pipes::never_block)?;
-    child.stdout.iter().try_for_each(pipes::never_block)?;
-    child.stderr.iter().try_for_each(pipes::never_block)
+    child.stdin.iter().try_for_each(nonblocking::never_block)?;
+    child.stdout.iter().try_for_each(nonblocking::never_block)?;
+    child.stderr.iter().try_for_each(nonblocking::never_block)
 }
 
 /// Waits until a pipe is ready or the program ends, and returns its status if it has.
@@ -95,8 +96,8 @@ fn wait_for_progress(group: &Group, time_left: Duration) -> Option<ExitStatus> {
     open.extend(child.stdout.iter().map(|pipe| PollFd::new(pipe, PollFlags::IN)));
     open.extend(child.stderr.iter().map(|pipe| PollFd::new(pipe, PollFlags::IN)));
     if open.is_empty() {
-        return group.status(time_left.min(pipes::SLICE));
+        return group.status(time_left.min(nonblocking::SLICE));
     }
-    pipes::wait(&mut open, time_left);
+    nonblocking::wait(&mut open, time_left);
     group.status(Duration::ZERO)
 }

@@ -8,7 +8,8 @@ use std::time::Duration;
 use rustix::process::Signal;
 
 use super::group::Group;
-use super::{Program, pipes};
+use super::quote::with_log;
+use super::{Program, nonblocking};
 use crate::Result;
 use crate::bridge::orphans;
 
@@ -82,7 +83,7 @@ impl Running {
 
     /// `message`, followed by the last lines of its log.
     pub fn explain(&self, message: String) -> String {
-        pipes::with_log(message, &self.tail().bytes)
+        with_log(message, &self.tail().bytes)
     }
 
     fn tail(&self) -> MutexGuard<'_, Tail> {
@@ -121,7 +122,7 @@ impl Log {
 
     fn collect(&self, pipe: &PipeReader) {
         let mut chunk = Vec::new();
-        while pipes::read_some(pipe, &mut chunk).is_some() {
+        while nonblocking::read_some(pipe, &mut chunk).is_some() {
             let bytes = &mut self.lock().bytes;
             bytes.append(&mut chunk);
             if bytes.len() > 2 * LOG_BYTES {

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use regex::bytes::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use surmise_sdk::Algebra;
 use surmise_sdk::child::{Finished, Limits, Program};
 use surmise_sdk::{
     Context, Description, DynAlgebra, Error, ErrorKind, Exchange, Oracle, Result, Session,
 };
 
+use crate::identity::Identity;
 use crate::readable::{excerpt, text};
 use crate::settings::{self, MAX_MS, millis};
 
@@ -52,7 +53,7 @@ pub(crate) struct Options {
     #[schemars(range(min = 1))]
     max_reply_bytes: usize,
     /// Promises that a word always gets the same answer. Nothing is then asked twice to confirm it,
-    /// and no journal is kept.
+    /// and a conflict is an error.
     #[serde(default)]
     deterministic: bool,
 }
@@ -106,9 +107,13 @@ pub(crate) fn build(options: Options, context: &Context) -> Result<Command> {
 impl Oracle for Command {
     fn describe(&self) -> Description {
         let Options { command, env, newline, pattern, stream, deterministic, .. } = &self.0.options;
-        let mut description = Description::acceptor(
-            json!({ "command": command, "env": env, "newline": newline, "pattern": pattern, "stream": stream }),
-        );
+        let identity = Identity::default()
+            .with("command", command)
+            .with("env", env)
+            .with("newline", newline)
+            .with("pattern", pattern)
+            .with("stream", stream);
+        let mut description = Description::acceptor(identity);
         description.copies = None;
         description.deterministic = *deterministic;
         description

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use surmise_sdk::child::{Limits, Program};
 use surmise_sdk::{Context, Description, Error, Oracle, Result, Session};
 
+use crate::identity::Identity;
 use crate::settings::{self, MAX_MS, millis};
 
 /// Interpreters and remote shells are slow to start, however fast they then answer.
@@ -46,7 +46,7 @@ pub(crate) struct Options {
     #[schemars(range(min = 1))]
     max_reply_bytes: usize,
     /// Promises that a word always gets the same answer. Nothing is then asked twice to confirm it,
-    /// and no journal is kept.
+    /// and a conflict is an error.
     #[serde(default)]
     deterministic: bool,
 }
@@ -70,7 +70,7 @@ pub(crate) struct Process {
 
 pub(crate) fn build(options: Options, context: &Context) -> Result<Process> {
     let program = settings::program(&options.command, &options.env, context)?;
-    let identity = json!({ "command": options.command, "env": options.env });
+    let identity = Identity::default().with("command", &options.command).with("env", &options.env);
     let mut description = match options.machine {
         MachineKind::Mealy if options.inputs.is_empty() => {
             return Err(Error::invalid("a Mealy system needs `inputs`")

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use surmise_sdk::child::{Dialogue, Limits, Program};
 use surmise_sdk::{Error, ErrorKind, Exchange, Result, Session};
 
-use crate::readable::{excerpt, text};
+use crate::readable::{excerpt, json_text};
 
 const ONLY_REPLIES: &str =
     "print one JSON object a line for each request, and send all else to standard error";
@@ -65,13 +65,16 @@ impl Adapter {
             None | Some(Value::Null) => {}
             Some(report) => {
                 let report = report.as_str().map_or_else(|| report.to_string(), str::to_owned);
-                return Err(self
-                    .failure(format!("reported an error: {}", excerpt(report.as_bytes(), text))));
+                return Err(self.failure(format!(
+                    "reported an error: {}",
+                    excerpt(report.as_bytes(), json_text)
+                )));
             }
         }
         // A surplus line would be taken for the next reply, and shift every answer after it.
         if !self.dialogue.unread().is_empty() {
-            let problem = format!("is followed by more: {}", excerpt(self.dialogue.unread(), text));
+            let problem =
+                format!("is followed by more: {}", excerpt(self.dialogue.unread(), json_text));
             return Err(self.bad_reply(&problem).with_help(ONLY_REPLIES));
         }
         Ok(reply)
@@ -96,7 +99,7 @@ impl Adapter {
     }
 
     fn bad_reply(&self, problem: &str) -> Error {
-        self.failure(format!("replied {}, which {problem}", excerpt(&self.reply, text)))
+        self.failure(format!("replied {}, which {problem}", excerpt(&self.reply, json_text)))
     }
 
     fn failure(&self, deed: String) -> Error {
@@ -105,7 +108,7 @@ impl Adapter {
     }
 
     fn on_request(&self) -> String {
-        format!("on the request {}", excerpt(self.request.trim_ascii_end(), text))
+        format!("on the request {}", excerpt(self.request.trim_ascii_end(), json_text))
     }
 }
 
@@ -139,8 +142,8 @@ impl Session for Adapter {
 
     fn last_exchange(&self) -> Option<Exchange> {
         Some(Exchange {
-            sent: text(self.request.trim_ascii_end()),
-            received: text(&self.reply),
+            sent: json_text(self.request.trim_ascii_end()),
+            received: json_text(&self.reply),
             rule: None,
         })
     }

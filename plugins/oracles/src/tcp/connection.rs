@@ -1,14 +1,11 @@
 //! One socket, on which no call waits past its deadline.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind};
 use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use surmise_sdk::child::nonblocking::{await_readable, await_writable, read_some, write_some};
 use surmise_sdk::{Context, Result};
-
-/// The longest that a wait goes without looking at the cancel flag.
-const SLICE: Duration = Duration::from_millis(50);
 
 pub(super) struct Connection {
     stream: TcpStream,
@@ -53,27 +50,22 @@ impl Connection {
 
     /// Returns `false` if the server did not take the bytes in time. A hang-up shows on receiving.
     pub(super) fn send(&mut self, mut bytes: &[u8], deadline: Instant) -> Result<bool> {
-        while !bytes.is_empty() {
-            match self.stream.write(bytes) {
-                Ok(written) => bytes = &bytes[written..],
-                Err(error) if !is_transient(&error) => break,
-                Err(_) if self.wait(PollFlags::OUT, deadline)? => {}
-                Err(_) => return Ok(false),
+        loop {
+            write_some(&self.stream, &mut bytes);
+            if bytes.is_empty() || !await_writable(&self.stream, deadline, &self.context)? {
+                return Ok(bytes.is_empty());
             }
         }
-        Ok(true)
     }
 
     /// Appends the next bytes to `received`. Returns `false` if neither they nor a hang-up came in time.
     pub(super) fn receive(&mut self, received: &mut Vec<u8>, deadline: Instant) -> Result<bool> {
-        while self.wait(PollFlags::IN, deadline)? {
-            let mut chunk = [0; 8192];
-            match self.stream.read(&mut chunk) {
-                Ok(count @ 1..) => received.extend_from_slice(&chunk[..count]),
-                Err(error) if is_transient(&error) => continue,
-                Ok(0) | Err(_) => self.closed = true,
+        while await_readable(&self.stream, deadline, &self.context)? {
+            let count = read_some(&self.stream, received);
+            self.closed |= count.is_none();
+            if count != Some(0) {
+                return Ok(true);
             }
-            return Ok(true);
         }
         Ok(false)
     }
@@ -93,22 +85,4 @@ impl Connection {
         }
         Ok(self.closed)
     }
-
-    fn wait(&self, event: PollFlags, deadline: Instant) -> Result<bool> {
-        loop {
-            let time_left = deadline.saturating_duration_since(Instant::now());
-            let timeout =
-                Timespec { tv_sec: 0, tv_nsec: time_left.min(SLICE).subsec_nanos().into() };
-            match poll(&mut [PollFd::new(&self.stream, event)], Some(&timeout)) {
-                Ok(1..) => return Ok(true),
-                Ok(0) if time_left <= SLICE => return Ok(false),
-                Err(_) if time_left.is_zero() => return Ok(false),
-                _ => self.context.check_cancelled()?,
-            }
-        }
-    }
-}
-
-fn is_transient(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
 }

@@ -1,7 +1,7 @@
 //! Where each worker's copy of the server is, and how to reach it.
 
 use std::io::{self, ErrorKind};
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -11,7 +11,9 @@ use surmise_sdk::{Context, Error, Result};
 
 use super::connection::Connection;
 use super::options::Options;
+use super::resolve::resolve;
 use super::server::{Launcher, Server};
+use crate::settings::millis;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(20);
 
@@ -20,6 +22,7 @@ pub(super) struct Copies {
     /// Empty if each server is started on a free port.
     addresses: Vec<Address>,
     launcher: Option<Launcher>,
+    timeout: Duration,
     context: Context,
 }
 
@@ -78,6 +81,7 @@ impl Copies {
         Ok(Self {
             addresses,
             launcher: launcher.map_err(|error| error.at("server"))?,
+            timeout: millis(options.timeout_ms),
             context: context.clone(),
         })
     }
@@ -103,9 +107,15 @@ impl Address {
         }
     }
 
-    fn resolve(&self) -> Result<Vec<SocketAddr>> {
-        let found = self.written.to_socket_addrs().map(Vec::from_iter);
-        found.map_err(|cause| Error::failed(format!("cannot resolve `{}`: {cause}", self.written)))
+    fn resolve(&self, copies: &Copies) -> Result<Vec<SocketAddr>> {
+        resolve(&self.written, copies.timeout, &copies.context)?.map_err(|cause| {
+            let message = format!("cannot resolve `{}`: {cause}", self.written);
+            if self.has_answered.load(Ordering::Relaxed) {
+                Error::lost(message)
+            } else {
+                Error::failed(message)
+            }
+        })
     }
 }
 
@@ -114,7 +124,10 @@ impl Endpoint {
         if copies.count().is_some_and(|count| worker >= count) {
             return Err(Error::invalid(format!("there is no address for worker {worker}")));
         }
-        let candidates = copies.addresses.get(worker).map_or(Ok(Vec::new()), Address::resolve)?;
+        let candidates = copies
+            .addresses
+            .get(worker)
+            .map_or(Ok(Vec::new()), |address| address.resolve(copies))?;
         let mut endpoint = Self { copies: Arc::clone(copies), worker, candidates, server: None };
         endpoint.restart()?;
         Ok(endpoint)

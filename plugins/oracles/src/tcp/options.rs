@@ -47,7 +47,7 @@ pub(crate) struct Options {
     /// How to bring the server back to its initial state. Default: a new connection.
     #[serde(default)]
     pub(super) reset: Reset,
-    /// How long connecting, a greeting or a whole reply may take, in milliseconds.
+    /// How long resolving a name, connecting, a greeting or a whole reply may take, in milliseconds.
     #[serde(default = "settings::default_timeout_ms")]
     #[schemars(range(min = 1, max = MAX_MS))]
     pub(super) timeout_ms: u64,
@@ -288,6 +288,7 @@ pub(super) struct ResetStep {
     pub(super) send: Option<String>,
     /// The name of an input to send, in place of `send`.
     pub(super) input: Option<String>,
-    /// The output that the reply must give. Default: any.
+    /// The output that the reply must give. Default: any but a hang-up. After an expected hang-up,
+    /// the next step opens a new connection.
     pub(super) expect: Option<String>,
 }

@@ -128,6 +128,14 @@ impl Conversation {
                 ))
                 .with_help("`expect` is the output after the rules, as `surmise query` shows it"));
             }
+            if !matches!(self.state, State::Connected(_)) {
+                // The server may have hung up before it read the step, which then reset nothing.
+                if step.expect.is_none() {
+                    return Err(Error::lost(format!("{}: the server hung up", place()))
+                        .with_help(format!("if it should, give the step `expect = {output:?}`")));
+                }
+                self.state = State::Unconnected;
+            }
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ fn serve(mut stream: &TcpStream, greeting: &str) -> io::Result<()> {
             "ping" => stream.write_all(b"pong\n")?,
             "prompt" => stream.write_all(b"> ")?,
             "bye" => return stream.write_all(b"bye\n"),
+            "drop" => return Ok(()),
             "flood" => loop {
                 stream.write_all(&[b'x'; 4096])?;
             },
@@ -113,6 +114,21 @@ fn a_reset_runs_its_steps_on_the_chosen_connection() {
 }
 
 #[test]
+fn a_hang_up_never_cuts_a_reset_short() {
+    for after_close in ["stay-closed", "reconnect"] {
+        let options = |first: Value| {
+            let reset = json!({"steps": [first, {"input": "ping"}]});
+            json!({"reset": reset, "after_close": after_close, "reply": {"silence_ms": 20_000}})
+        };
+        let error = ask(options(json!({"send": "drop"})), "count").unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Lost);
+        assert_says(&error, "`reset.steps[0]`: the server hung up");
+        let expected = options(json!({"send": "drop", "expect": "CLOSED"}));
+        assert_eq!(ask(expected, "count").unwrap(), "1", "the ping was sent first");
+    }
+}
+
+#[test]
 fn a_misbehaving_server_is_an_error_and_not_an_output() {
     let hasty = |key: &str, value| json!({"timeout_ms": 300, key: value});
     for (options, word, cause) in [
@@ -156,7 +172,20 @@ fn identity_leaves_out_ports_and_time_outs() {
         json!({"address": null, "addresses": ["127.0.0.1:2", "127.0.0.1:3"], "timeout_ms": 7}),
     );
     assert_eq!((moved.identity, moved.copies), (describe(json!({})).identity, Some(2)));
-    assert_ne!(describe(json!({"suffix": "\r\n"})).identity, describe(json!({})).identity);
+    let usual = describe(json!({})).identity;
+    for change in [
+        json!({"suffix": "\r\n"}),
+        json!({"reply": {"late": "drop"}}),
+        json!({"reply": {"end": "silence"}}),
+    ] {
+        assert_ne!(describe(change).identity, usual);
+    }
+    assert_eq!(
+        describe(json!({"reply": {"end": "count", "count": 1, "late": "retry"}})).identity,
+        usual
+    );
+    let set = usual.as_object().unwrap().iter().filter(|(_, value)| !value.is_null());
+    assert_eq!(set.map(|(key, _)| key).collect::<Vec<_>>(), ["host", "inputs", "suffix"]);
 }
 
 #[test]
