@@ -1,0 +1,11 @@
+//! Live systems, end to end: the `process`, `command` and `tcp` oracles behind the teacher.
+
+mod counts;
+mod examples;
+mod failures;
+mod flaky;
+mod interop;
+mod journal;
+mod rig;
+mod secrets;
+mod servers;
