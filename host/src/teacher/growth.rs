@@ -16,7 +16,7 @@ const SUSPECT_OUTPUTS: usize = 8;
 pub(super) struct Growth {
     next_outputs: usize,
     next_states: u64,
-    /// The outputs that each rule gave first, or each input if the oracle has no rules.
+    /// The outputs that each input gave first, by the rule that matched.
     sources: BTreeMap<String, Vec<String>>,
     /// How each output first came about.
     exchanges: FxHashMap<Output, Exchange>,
@@ -41,8 +41,8 @@ impl Growth {
 
     pub(super) fn note_output(&mut self, output: Output, input: &str, novelty: Novelty) {
         let rule = novelty.exchange.as_ref().and_then(|exchange| exchange.rule.as_ref());
-        let source = rule
-            .map_or_else(|| format!("the reply to {input:?}"), |rule| format!("the rule [{rule}]"));
+        let rule = rule.map(|rule| format!(" ({rule})")).unwrap_or_default();
+        let source = format!("the reply to {input:?}{rule}");
         self.sources.entry(source).or_default().push(novelty.name);
         self.exchanges.extend(novelty.exchange.map(|exchange| (output, exchange)));
         let outputs = output.index() + 1;

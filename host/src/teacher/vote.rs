@@ -97,7 +97,7 @@ impl Teacher {
         } else if votes.len() > 2 && votes.values().all(|&count| count == 1) {
             let rule = exchanges()
                 .find_map(|exchange| exchange.rule.as_ref())
-                .map(|rule| format!(" (the rule is [{rule}])"));
+                .map(|rule| format!(" ({rule})"));
             format!(
                 "the reply holds a time, an id or a counter that no reset clears; keep it out of the output{}",
                 rule.unwrap_or_default()

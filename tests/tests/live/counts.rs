@@ -3,7 +3,7 @@
 use serde_json::json;
 use surmise_tests::Sandbox;
 
-use crate::rig::{Rig, assert_gone, spent, with};
+use crate::rig::{Rig, assert_none_left, spent, with};
 
 #[test]
 fn an_adapter_and_a_server_see_what_the_summary_reports() {
@@ -13,7 +13,7 @@ fn an_adapter_and_a_server_see_what_the_summary_reports() {
             let summary = rig.learn(&with(pipeline(&rig, &[]), "workers", workers), &[]);
             assert_eq!(rig.seen(), spent(&summary));
             assert_eq!(rig.adapters().len(), workers);
-            assert_gone(rig.adapters());
+            assert_none_left(&rig.sandbox);
         }
     }
 }

@@ -3,10 +3,7 @@
 use serde_json::json;
 use surmise_tests::Sandbox;
 
-use crate::rig::{assert_gone, script, with};
-
-/// Notes the ids of the script and of a child that it leaves running.
-pub(crate) const FAMILY: &str = "sleep 600 & echo $$ $! >>ids";
+use crate::rig::{assert_none_left, script, with};
 
 #[test]
 fn an_adapter_that_breaks_in_the_middle_of_a_run() {
@@ -23,7 +20,7 @@ fn an_adapter_that_breaks_in_the_middle_of_a_run() {
     ] {
         let sandbox = Sandbox::new();
         let text = format!(
-            r#"{FAMILY}; n=0; while read -r request; do n=$((n + 1)); case $n$request in
+            r#"sleep 600 & n=0; while read -r request; do n=$((n + 1)); case $n$request in
                  9*) {deed};; *reset*) echo {{}};; *) echo '{{"output": "ok"}}';; esac; done"#
         );
         let pipeline = with(
@@ -32,7 +29,7 @@ fn an_adapter_that_breaks_in_the_middle_of_a_run() {
             60_000,
         );
         sandbox.run(&pipeline, &[]).fails(1, &["on the request `{\"op\":", phrase]);
-        assert_gone(sandbox.read("ids").split_whitespace());
+        assert_none_left(&sandbox);
         assert!(sandbox.read("out/journal.jsonl").contains(r#"{"word":["a"],"answer":["ok"]}"#));
     }
 }
@@ -46,9 +43,9 @@ fn an_adapter_that_never_answers() {
     ] {
         let sandbox = Sandbox::new();
         let pipeline =
-            with(script(&format!("{FAMILY}; {deed}")), "oracle.start_timeout_ms", timeout);
+            with(script(&format!("sleep 600 & {deed}")), "oracle.start_timeout_ms", timeout);
         sandbox.run(&with(pipeline, "workers", 2), &[]).fails(1, &phrases);
-        assert_gone(sandbox.read("ids").split_whitespace());
+        assert_none_left(&sandbox);
         // It holds no answer, so the mended pipeline needs no `--fresh`.
         let missing = with(script(""), "oracle.command", json!(["./missing"]));
         sandbox.run(&missing, &[]).fails(1, &["cannot start `./missing`"]);
@@ -63,9 +60,9 @@ fn a_command_that_hangs_floods_or_crashes_is_not_learned_as_rejecting() {
         ("kill -9 $$", 60_000, "a signal is not a rejection"),
     ] {
         let sandbox = Sandbox::new();
-        let command = ["sh", "-c", &format!("{FAMILY}; {deed}")];
+        let command = ["sh", "-c", &format!("sleep 600 & {deed}")];
         let oracle = json!({ "kind": "command", "command": command, "timeout_ms": timeout });
         sandbox.run(&json!({ "pipeline": "learn", "oracle": oracle }), &[]).fails(1, &[phrase]);
-        assert_gone(sandbox.read("ids").split_whitespace());
+        assert_none_left(&sandbox);
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use surmise_tests::Sandbox;
 
-use crate::rig::{Rig, assert_gone, cost, script, spent, with};
+use crate::rig::{Rig, assert_none_left, cost, script, spent, with};
 
 #[test]
 fn corrupted_replies_are_outvoted() {
@@ -26,7 +26,7 @@ fn an_adapter_or_a_server_that_crashes_is_restarted() {
         let summary = rig.learn(&with(pipeline(&rig, &["crash=40"]), "workers", workers), &[]);
         assert!(summary["restarts"].as_u64() > Some(0), "{summary}");
         assert_eq!(rig.seen(), spent(&summary));
-        assert_gone(rig.adapters());
+        assert_none_left(&rig.sandbox);
     }
 }
 
@@ -48,7 +48,7 @@ fn nondeterminism_stops_the_run_with_the_shortest_word_both_answers_and_a_cause(
             "case $request in *b*) out=side$((resets % 2));; esac",
             [r#"the word ["b"] ends"#, "side0", "side1"],
         ),
-        ("out=id$all", [r#"the word ["a"] ends"#, "\"id1\"", "a time, an id or a counter"]),
+        ("out=id$all", ["with \"id", "and sometimes with \"id", "a time, an id or a counter"]),
         ("[ $resets -gt 30 ] && out=full", ["\"ok\"", "\"full\"", "a leaky reset"]),
         (
             "out=reply$((n > 2 ? 2 : n)); [ $n$((resets % 2)) = 21 ] && out=reply1",

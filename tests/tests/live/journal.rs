@@ -5,7 +5,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 use surmise_sdk::Rng;
 
-use crate::rig::{Rig, assert_gone, eventually, spent, with};
+use crate::rig::{Rig, assert_none_left, eventually, spent, with};
 
 /// Kills each run once the system has seen a random number of steps more. The adapters hang a little
 /// later, so that no run can end first.
@@ -20,7 +20,7 @@ pub(crate) fn kill_and_resume(rig: impl Fn() -> Rig, workers: u64, kills: u64) {
         let run = killed.start(&pipeline, 2 * steps);
         eventually("the system has been asked", || killed.seen().1 >= goal);
         assert_eq!(run.signal(Signal::KILL).status, None);
-        assert_gone(killed.adapters());
+        assert_none_left(&killed.sandbox);
     }
     let summary = killed.learn(&pipeline, &["--resume"]);
     assert!(summary["replayed"].as_u64() > Some(0));
@@ -45,7 +45,7 @@ fn an_interrupt_ends_a_wait_saves_a_model_and_can_be_resumed() {
     let summary = run.signal(Signal::INT).fails(4, &["--resume"]).json();
     assert_eq!((&summary["status"], spent(&summary)), (&json!("stopped"), rig.seen()));
     assert!(rig.sandbox.path("out/model.json").exists());
-    assert_gone(rig.adapters());
+    assert_none_left(&rig.sandbox);
     let summary = rig.learn(&pipeline, &["--resume"]);
     assert!(rig.seen().0 <= spent(&summary).0 + 1);
 }

@@ -159,15 +159,16 @@ pub(crate) fn eventually(what: &str, holds: impl Fn() -> bool) {
     }
 }
 
-/// An orphan stays a zombie where nothing reaps it.
+/// How many processes work in the sandbox, as all that Surmise starts do.
+pub(crate) fn processes(sandbox: &Sandbox) -> usize {
+    let folder = sandbox.path("").canonicalize().unwrap();
+    let processes = fs::read_dir("/proc").unwrap().flatten();
+    processes
+        .filter(|process| process.path().join("cwd").read_link().is_ok_and(|cwd| cwd == folder))
+        .count()
+}
+
 #[track_caller]
-pub(crate) fn assert_gone<T: AsRef<str>>(processes: impl IntoIterator<Item = T>) {
-    let mut processes = processes.into_iter().peekable();
-    assert!(processes.peek().is_some(), "no process was started");
-    for process in processes {
-        let stat = format!("/proc/{}/stat", process.as_ref());
-        eventually(&format!("{stat} is gone"), || {
-            fs::read_to_string(&stat).ok().is_none_or(|stat| stat.contains(") Z "))
-        });
-    }
+pub(crate) fn assert_none_left(sandbox: &Sandbox) {
+    eventually("no process is left", || processes(sandbox) == 0);
 }

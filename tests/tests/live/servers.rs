@@ -8,8 +8,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 use surmise_tests::Sandbox;
 
-use crate::failures::FAMILY;
-use crate::rig::{Rig, assert_gone, eventually, with};
+use crate::rig::{Rig, assert_none_left, eventually, processes, with};
 
 /// Serves lines on loopback. `reply` is given the number of the connection, that of the line, and the line.
 pub(crate) fn serve(reply: fn(usize, usize, &str) -> String) -> String {
@@ -41,10 +40,10 @@ fn a_server_that_fails_to_start_is_reported_and_not_learned() {
         ("sleep 600", 1000, ["did not listen on 127.0.0.1:", "start_timeout_ms"]),
     ] {
         let rig = Rig::new();
-        let command = ["sh", "-c", &format!("{FAMILY}; echo {{tmp}} >folder; {deed}"), "{port}"];
+        let command = ["sh", "-c", &format!("sleep 600 & echo {{tmp}} >folder; {deed}"), "{port}"];
         let server = json!({ "command": command, "start_timeout_ms": timeout });
         rig.sandbox.run(&with(rig.tcp(&[]), "oracle.server", server), &[]).fails(1, &phrases);
-        assert_gone(rig.sandbox.read("ids").split_whitespace());
+        assert_none_left(&rig.sandbox);
         assert!(!rig.sandbox.path("out/model.json").exists());
         assert!(!std::path::Path::new(rig.sandbox.read("folder").trim()).exists());
     }
@@ -54,16 +53,16 @@ fn a_server_that_fails_to_start_is_reported_and_not_learned() {
 fn no_server_or_descendant_outlives_a_killed_surmise() {
     let rig = Rig::new();
     let mut pipeline = with(rig.tcp(&[]), "workers", 2);
-    let wrapper = ["sh", "-c", &format!(r#"{FAMILY}; trap '' TERM HUP; "$@"; sleep 600"#), "sh"];
+    let wrapper = ["sh", "-c", r#"sleep 600 & trap '' TERM HUP; "$@"; sleep 600"#, "sh"];
     pipeline["oracle"]["server"]["command"]
         .as_array_mut()
         .unwrap()
         .splice(..0, wrapper.map(Value::from));
     let run = rig.start(&pipeline, 100);
     eventually("the servers are in use", || rig.seen().1 >= 100);
+    assert!(processes(&rig.sandbox) >= 4);
     run.signal(Signal::KILL);
-    assert_gone(rig.adapters());
-    assert_gone(rig.sandbox.read("ids").split_whitespace());
+    assert_none_left(&rig.sandbox);
 }
 
 #[test]
