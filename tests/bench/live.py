@@ -90,16 +90,9 @@ def worker_rows(bench: Bench, model: Path, pending: Future[Run]) -> Iterator[Row
     for run, steps in ((one, alone), (many, critical)):
         workers, symbols, seconds = run.summary["workers"], run.summary["symbols"], run.measured.seconds
         idle = 1 - symbols / (workers * steps)
-        speed_up = one.measured.seconds / seconds
-        yield (
-            workers,
-            symbols,
-            f"{seconds:.1f}",
-            f"{speed_up:.1f}",
-            steps,
-            f"{idle:.0%}",
-            f"{alone / steps:.1f}",
-        )
+        # Other load slows the lone worker too, so its sleeps alone give a bound that cannot flatter.
+        speed_ups = (one.measured.seconds / seconds, max(1, alone * STEP_SECONDS / seconds), alone / steps)
+        yield workers, symbols, steps, f"{idle:.0%}", f"{seconds:.1f}", *(f"{x:.1f}" for x in speed_ups)
 
 
 def run(bench: Bench) -> None:
@@ -123,6 +116,6 @@ def run(bench: Bench) -> None:
         )
         table(
             f"DropBear at {STEP_SECONDS * 1000:.0f} ms a step",
-            ("Workers", "Steps", "Seconds", "Speed-up", "Steps in sequence", "Idle", "Speed-up in steps"),
+            ("Workers", "Steps", "In sequence", "Idle", "Seconds", "Speed-up", "Over sleeps", "In steps"),
             worker_rows(bench, model, lone_worker),
         )
