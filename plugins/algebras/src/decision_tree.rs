@@ -54,8 +54,9 @@ pub(crate) fn best_cut<L, C>(
     let purity = |counts: &[f64]| {
         counts.iter().map(|count| count * count).sum::<f64>() / counts.iter().sum::<f64>()
     };
+    let mut sides = [vec![0.0; groups], vec![0.0; groups]];
     let scored = candidates.into_iter().map(|candidate| {
-        let mut sides = [vec![0.0; groups], vec![0.0; groups]];
+        sides.iter_mut().for_each(|counts| counts.fill(0.0));
         for &(letter, group) in samples {
             sides[usize::from(holds(&candidate, letter))][group] += 1.0;
         }

@@ -16,6 +16,7 @@ use crate::{ANY, NONE};
 /// Letters with no useful order, with guards that list a few letters or all but a few, such as `[^ad]`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("examples" = [{ "domain": "char" }, { "domain": "string" }, { "values": ["GET", "PUT"] }]))]
 pub(crate) struct Options {
     /// What a letter is. Default: `char`, or the domain that `values` fit.
     #[serde(skip_serializing_if = "Option::is_none")]

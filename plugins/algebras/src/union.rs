@@ -12,6 +12,10 @@ use crate::{ANY, NONE, decision_tree, parts};
 /// Letters of several kinds: a letter is `[index, letter]`, a letter of the algebra at that index.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("examples" = [{ "of": [
+    { "kind": "equality", "values": ["GET", "PUT"] },
+    { "kind": "intervals", "domain": "int" },
+] }]))]
 pub(crate) struct Options {
     /// The algebras, one for each kind of letter. Indices count from 0.
     of: Vec<AlgebraConfig>,

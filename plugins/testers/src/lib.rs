@@ -2,6 +2,7 @@
 
 mod acceptor;
 mod mealy;
+mod suite;
 
 use std::num::NonZeroU64;
 

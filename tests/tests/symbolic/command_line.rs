@@ -17,7 +17,7 @@ fn example(name: &str) -> String {
 fn each_algebra_has_an_example_that_all_its_learners_save_alike() {
     let sandbox = Sandbox::new();
     for (name, states) in
-        [("intervals", 14), ("equality", 11), ("bdd", 5), ("sfa", 3), ("product", 5), ("union", 4)]
+        [("intervals", 14), ("equality", 12), ("bdd", 5), ("sfa", 3), ("product", 5), ("union", 4)]
     {
         let learn = |kind: &&str| {
             let choice = format!("learner.kind={kind}");

@@ -14,7 +14,7 @@ pub(super) fn describe(algebra: &Bdds, bdd: &Bdd) -> String {
     if let Some(verdict) = bdd.as_bool() {
         return if verdict { ANY } else { NONE }.into();
     }
-    let name = |variable: BddVariable| algebra.names[variable.to_index()].as_str();
+    let name = |variable: BddVariable| written(&algebra.names[variable.to_index()]);
     let sum = |bdd: &Bdd| {
         let mut products = Vec::new();
         cover(algebra, bdd, bdd, &mut Vec::new(), &mut products)?;
@@ -31,6 +31,12 @@ pub(super) fn describe(algebra: &Bdds, bdd: &Bdd) -> String {
         read.sort();
         format!("a function of {}", read.into_iter().map(name).collect::<Vec<_>>().join(", "))
     })
+}
+
+/// A name that is not one plain word could be taken for a formula, so it is quoted.
+fn written(name: &str) -> String {
+    let is_word = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    if is_word && !["", ANY, NONE].contains(&name) { name.into() } else { format!("{name:?}") }
 }
 
 /// Adds products, each extending `path`, that cover `must` and stay within `may`. Returns their sum.

@@ -3,7 +3,7 @@
 mod formula;
 mod learner;
 
-use biodivine_lib_bdd::{Bdd, BddPointer, BddValuation, BddVariable, BddVariableSet};
+use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddValuation, BddVariable, BddVariableSet};
 use indexmap::{IndexMap, IndexSet};
 use rand::{RngExt, SeedableRng};
 use schemars::JsonSchema;
@@ -16,13 +16,12 @@ use surmise_sdk::{AlgebraPlugin, Context, Error, Result, Rng};
 use crate::decision_tree::{self, best_cut};
 
 const MOST_VARIABLES: usize = 1024;
-/// The most nodes that a guard read from a file may have.
-const MOST_NODES: usize = 10_000;
 
 /// Bit vectors: a letter is the list of the variables that are true, and a guard is a Boolean
 /// function of them, such as `req & !ack`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("examples" = [{ "variables": ["req", "ack", "reset"] }]))]
 pub(crate) struct Options {
     /// The variables' names. Guards are smallest when variables that belong together are listed together.
     variables: Vec<String>,
@@ -185,23 +184,26 @@ impl Algebra for Bdds {
                 "expected true, false or a list of [variable, if false, if true] nodes: {cause}"
             )
         })?;
-        if nodes.len() > MOST_NODES {
-            return Err(format!("a guard may have {MOST_NODES} nodes, not {}", nodes.len()));
+        if nodes.is_empty() {
+            return Err("the list of nodes is empty".into());
         }
-        let constants = [false, true].map(|verdict| self.constant(verdict));
-        let mut built: Vec<(BddVariable, Bdd)> = Vec::new();
+        let count = self.variables.num_vars();
+        let mut built = vec![BddNode::mk_zero(count), BddNode::mk_one(count)];
         for (position, (name, low, high)) in nodes.into_iter().enumerate() {
             let variable = self.variable(name)?;
-            let follow = |branch| {
-                match branch {
-                Branch::Verdict(verdict) => Ok(&constants[usize::from(verdict)]),
-                Branch::Node(child) => (built.get(child).filter(|(read, _)| *read > variable).map(|(_, bdd)| bdd))
-                    .ok_or_else(|| format!("node {position} leads to {child}, which is not an earlier node on a later variable")),
-            }
+            let follow = |branch| match branch {
+                Branch::Verdict(verdict) => Ok(BddPointer::from_bool(verdict)),
+                Branch::Node(child) if child < position && built[child + 2].var > variable => {
+                    Ok(BddPointer::from_index(child + 2))
+                }
+                Branch::Node(child) => Err(format!(
+                    "node {position} leads to {child}, which is not an earlier node on a later variable"
+                )),
             };
-            built.push((variable, self.decide(variable, follow(low)?, follow(high)?)));
+            built.push(BddNode::mk_node(variable, follow(low)?, follow(high)?));
         }
-        built.pop().map(|(_, root)| root).ok_or_else(|| "the list of nodes is empty".into())
+        // Any operation rebuilds the diagram without its repeated, idle and unreachable nodes.
+        Ok(Bdd::from_nodes(&built)?.and(&self.top()))
     }
 
     fn describe(&self, bdd: &Bdd) -> String {

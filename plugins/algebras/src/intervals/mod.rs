@@ -16,6 +16,7 @@ use crate::{ANY, NONE};
 /// Characters or 64-bit integers, with guards that are unions of ranges, such as `[0-9a-f]` or `x < 0`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("examples" = [{ "domain": "char" }, { "domain": "int", "min": 0 }]))]
 pub(crate) struct Options {
     /// What a letter is.
     #[serde(default)]

@@ -25,6 +25,7 @@ const WALK_ON: f64 = 0.75;
 /// such as `[a-z]+`. It may be nested in itself.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("examples" = [{ "inner": { "kind": "intervals", "max": 127 } }]))]
 pub(crate) struct Options {
     /// The algebra that each letter is a word over.
     inner: AlgebraConfig,

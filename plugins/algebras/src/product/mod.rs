@@ -1,9 +1,9 @@
 //! The `product` algebra: a letter has one part from each of several algebras.
 
+mod cuts;
 mod learner;
 mod tuples;
 
-use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,16 +11,17 @@ use surmise_sdk::automata::guards::GuardLearner;
 use surmise_sdk::automata::{Algebra, Letter, Pick};
 use surmise_sdk::{AlgebraConfig, AlgebraPlugin, Context, DynAlgebra, Guard, Result};
 
+use self::cuts::Cuts;
 use self::tuples::Tuples;
-use crate::decision_tree::{self, Sample, best_cut};
-use crate::{ANY, NONE, parts};
-
-/// About how many pairs of letters propose a cut in each part, when Λ* partitions.
-const MOST_PROPOSALS: usize = 200;
+use crate::{ANY, NONE, decision_tree, parts};
 
 /// Records: a letter is a list with one letter from each algebra, such as `["GET", 404]`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("examples" = [{ "of": [
+    { "kind": "equality", "values": ["GET", "PUT"] },
+    { "kind": "intervals", "domain": "int" },
+] }]))]
 pub(crate) struct Options {
     /// The algebras, one for each field. Guards are smallest when a field that decides which others
     /// matter comes first.
@@ -46,34 +47,6 @@ impl Product {
         let mut blocks: Vec<Vec<T>> = set.blocks(&self.0).into_iter().map(write).collect();
         blocks.sort_by_cached_key(|block| block.iter().map(T::to_string).collect::<Vec<_>>());
         blocks
-    }
-
-    /// The best cut in any one part. Each part proposes how it would separate two of its letters.
-    fn cut(&self, samples: &[Sample<'_, Self>]) -> Result<Tuples, String> {
-        let mut proposals = Vec::new();
-        for (index, part) in self.0.iter().enumerate() {
-            let pairs = samples.iter().flat_map(|(a, ours)| {
-                samples
-                    .iter()
-                    .filter(move |(_, theirs)| ours != theirs)
-                    .map(move |(b, _)| (a[index], b[index]))
-            });
-            let pairs: IndexSet<_> = pairs.filter(|(a, b)| a != b).collect();
-            for &(a, b) in pairs.iter().step_by(pairs.len() / MOST_PROPOSALS + 1) {
-                proposals.push((index, part.partition(&[vec![a], vec![b]])?.swap_remove(0)));
-            }
-        }
-        let holds = |(index, guard): &(usize, Guard), tuple: &Vec<Letter>| {
-            self.0[*index].contains(guard, &tuple[*index])
-        };
-        let (index, proposal) = best_cut(samples, proposals, holds)?;
-        // With all the letters on each side in view, the part places the cut better.
-        let letters: IndexSet<Letter> = samples.iter().map(|(tuple, _)| tuple[index]).collect();
-        let (inside, outside) =
-            letters.into_iter().partition(|letter| self.0[index].contains(&proposal, letter));
-        let mut guards: Vec<Guard> = self.0.iter().map(DynAlgebra::top).collect();
-        guards[index] = self.0[index].partition(&[inside, outside])?.swap_remove(0);
-        Ok(Tuples::block(&self.0, &guards))
     }
 }
 
@@ -196,7 +169,8 @@ impl Algebra for Product {
                 .zip(tuple)
                 .try_for_each(|(part, &letter)| part.partition(&[vec![letter]]).map(drop))?;
         }
-        decision_tree::partition(self, groups, |samples| self.cut(samples))
+        let cuts = Cuts::new(&self.0, groups)?;
+        decision_tree::partition(self, groups, |samples| cuts.best(samples))
     }
 
     fn guard_learner(&self) -> Box<dyn GuardLearner<Self>> {

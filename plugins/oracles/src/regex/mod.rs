@@ -25,6 +25,7 @@ const LONGEST_PATTERN: usize = 20_000;
 /// proved equal to it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("examples" = [{ "pattern": "[+-]?[0-9]+" }]))]
 pub(crate) struct Options {
     /// The expression, in the syntax of Rust's `regex` crate, without `\b` or multi-line anchors.
     /// It must match the whole word.

@@ -91,8 +91,13 @@ impl LambdaStar {
 
     fn update_hypothesis(&mut self, teacher: &mut dyn Teacher) -> Result<()> {
         self.make_cohesive(teacher)?;
-        self.evidence = self.table.evidence_automaton();
-        let state = |Evidence { accepting, steps }: &Evidence| {
+        let before = std::mem::replace(&mut self.evidence, self.table.evidence_automaton());
+        let state = |(number, evidence): (usize, &Evidence)| {
+            // Partitioning can be slow, and most rounds add evidence to only one state.
+            if before.get(number) == Some(evidence) {
+                return Ok(self.hypothesis.states[number].clone());
+            }
+            let Evidence { accepting, steps } = evidence;
             let mut groups = BTreeMap::<StateId, Vec<Letter>>::new();
             steps
                 .iter()
@@ -108,7 +113,8 @@ impl LambdaStar {
                     .collect(),
             })
         };
-        self.hypothesis.states = self.evidence.iter().map(state).collect::<Result<_>>()?;
+        self.hypothesis.states =
+            self.evidence.iter().enumerate().map(state).collect::<Result<_>>()?;
         Ok(())
     }
 

@@ -29,6 +29,7 @@ pub(super) struct Table {
 }
 
 /// A state of the evidence automaton.
+#[derive(PartialEq)]
 pub(super) struct Evidence {
     pub(super) accepting: bool,
     /// Where each letter seen in this state leads.

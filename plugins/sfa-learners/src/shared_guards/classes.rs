@@ -2,6 +2,9 @@
 //!
 //! The classes partition the alphabet, and each known set is a union of classes.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, Pick};
 
 /// Guards that cut across one another, as those over many variables do, make classes without end.
@@ -21,6 +24,8 @@ pub(super) struct Classes {
     /// The first always holds the least letter: it is what is left when the others are taken out.
     classes: Vec<Class>,
     known_sets: Vec<ClassSet>,
+    /// The class that each letter met so far was in, and how many classes there then were.
+    placed: RefCell<FxHashMap<Letter, (usize, usize)>>,
 }
 
 impl Class {
@@ -37,6 +42,7 @@ impl Classes {
         Self {
             classes: Class::new(algebra, algebra.top()).into_iter().collect(),
             known_sets: Vec::new(),
+            placed: RefCell::default(),
         }
     }
 
@@ -49,7 +55,15 @@ impl Classes {
     }
 
     pub(super) fn index_of(&self, algebra: &DynAlgebra, letter: Letter) -> usize {
-        self.classes.iter().position(|class| algebra.contains(&class.letters, &letter)).unwrap_or(0)
+        let mut placed = self.placed.borrow_mut();
+        let (index, count) = placed.entry(letter).or_insert((0, 1));
+        // A letter that leaves its class goes to a newer one.
+        let holds = |&index: &usize| algebra.contains(&self.classes[index].letters, &letter);
+        if *count < self.classes.len() && !holds(index) {
+            *index = (*count..self.classes.len()).find(holds).unwrap_or(0);
+        }
+        *count = self.classes.len();
+        *index
     }
 
     /// Splits the classes that `guard` cuts, and remembers it.

@@ -80,7 +80,7 @@ impl SharedGuards {
                 }
             }
         }
-        Ok(changed || !self.conflicts(super::Observations::ROOT, StateId(0)).is_empty())
+        Ok(changed || !self.all_conflicts().is_empty())
     }
 
     fn graph(&self) -> Graph {

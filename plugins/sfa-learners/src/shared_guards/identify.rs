@@ -130,7 +130,7 @@ impl SharedGuards {
                 }
             };
             let (suffix, guard, sides, letter) =
-                (test.suffix.clone(), test.guard.clone(), test.sides, test.exception);
+                (test.suffix.clone(), test.guard().clone(), test.sides, test.exception);
             let verdict = self.algebra.contains(&guard, &letter);
             pending.push((sides[usize::from(!verdict)], leaf));
             if self.ask_after(new, letter, &suffix, teacher)? == verdict {

@@ -108,7 +108,7 @@ impl SharedGuards {
             };
             let test = self.state(source).router.test(id);
             let (test_suffix, sides, guessed) =
-                (test.suffix.clone(), test.sides, self.algebra.contains(&test.guard, &letter));
+                (test.suffix.clone(), test.sides, self.algebra.contains(test.guard(), &letter));
             if self.ask_after(source, letter, &test_suffix, teacher)? != guessed {
                 return self.mend_guard(source, id, teacher);
             }

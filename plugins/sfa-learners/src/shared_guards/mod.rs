@@ -15,13 +15,14 @@ mod identify;
 mod ledger;
 mod mend;
 mod observations;
+mod replay;
 mod router;
 mod widen;
 
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use surmise_sdk::automata::sfa::{self, Edge};
+use surmise_sdk::automata::sfa;
 use surmise_sdk::{
     Context, DynAlgebra, Hypothesis, Learner, Letter, Result, Sfa, StateId, Task, Teacher, Word,
 };
@@ -29,7 +30,8 @@ use surmise_sdk::{
 use self::classes::Classes;
 use self::ledger::Ledger;
 use self::observations::{NodeId, Observations};
-use self::router::{Branch, Leaf, Router};
+use self::replay::Replay;
+use self::router::{Leaf, Router};
 use crate::least_letter;
 
 /// Surmise's own learner, which needs the fewest queries. What it learns about letters in one state,
@@ -53,6 +55,7 @@ pub(crate) struct SharedGuards {
     context: Context,
     examples: Vec<Word>,
     observations: Observations,
+    replay: Replay,
     states: Vec<State>,
     classes: Classes,
     ledger: Ledger,
@@ -75,6 +78,7 @@ impl SharedGuards {
             context: context.clone(),
             examples: [&task.examples.accept[..], &task.examples.reject].concat(),
             observations: Observations::new(),
+            replay: Replay::default(),
             states: Vec::new(),
             classes: Classes::new(&algebra),
             ledger: Ledger::new(options.queries_per_round_saved.into()),
@@ -148,10 +152,15 @@ impl SharedGuards {
         )
     }
 
+    /// The observations that the hypothesis gets wrong, shortest first.
+    fn all_conflicts(&mut self) -> Vec<NodeId> {
+        self.replay.conflicts(&self.observations, &self.states, &self.algebra)
+    }
+
     /// Treats every answer that the hypothesis contradicts as a counterexample, which is free.
     fn agree_with_observations(&mut self, teacher: &mut dyn Teacher) -> Result<()> {
         loop {
-            let conflicts = self.conflicts(Observations::ROOT, StateId(0));
+            let conflicts = self.all_conflicts();
             if conflicts.is_empty() {
                 return Ok(());
             }
@@ -162,15 +171,9 @@ impl SharedGuards {
     }
 
     fn hypothesis(&self) -> Hypothesis {
-        let state = |State { accepting, router, .. }: &State| {
-            let edges =
-                router.regions(&self.algebra).into_iter().filter_map(
-                    |(branch, guard)| match branch {
-                        Branch::Leaf(leaf) => Some(Edge { guard, to: router.leaf(leaf).target }),
-                        Branch::Test(_) => None,
-                    },
-                );
-            sfa::State::merged(&self.algebra, *accepting, edges)
+        let state = |State { accepting, router, .. }: &State| sfa::State {
+            accepting: *accepting,
+            edges: router.edges(&self.algebra).into(),
         };
         Hypothesis::Sfa(Sfa {
             initial: StateId(0),

@@ -12,6 +12,13 @@ use crate::accepts_each;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct NodeId(u32);
 
+impl NodeId {
+    /// Nodes are numbered as they are made.
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 struct Node {
     parent: NodeId,
     letter: Letter,
@@ -39,6 +46,7 @@ impl Node {
 pub(super) struct Observations {
     nodes: Vec<Node>,
     children: FxHashMap<(NodeId, Letter), NodeId>,
+    answers: Vec<(NodeId, bool)>,
 }
 
 impl Observations {
@@ -48,11 +56,32 @@ impl Observations {
         Self {
             nodes: vec![Node::new(Self::ROOT, Letter::default(), 0, None)],
             children: FxHashMap::default(),
+            answers: Vec::new(),
         }
     }
 
     fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id.index()]
+    }
+
+    pub(super) fn nodes_from(&self, index: usize) -> impl Iterator<Item = NodeId> {
+        (index as u32..self.nodes.len() as u32).map(NodeId)
+    }
+
+    pub(super) fn parent(&self, node: NodeId) -> NodeId {
+        self.node(node).parent
+    }
+
+    pub(super) fn letter(&self, node: NodeId) -> Letter {
+        self.node(node).letter
+    }
+
+    pub(super) fn depth(&self, node: NodeId) -> u32 {
+        self.node(node).depth
+    }
+
+    pub(super) fn answers(&self) -> &[(NodeId, bool)] {
+        &self.answers
     }
 
     /// The node that `letters` lead to from `from`, made if need be.
@@ -60,7 +89,7 @@ impl Observations {
         letters.iter().fold(from, |parent, &letter| {
             *self.children.entry((parent, letter)).or_insert_with(|| {
                 let child = NodeId(self.nodes.len() as u32);
-                let above = &mut self.nodes[parent.0 as usize];
+                let above = &mut self.nodes[parent.index()];
                 let node =
                     Node::new(parent, letter, above.depth + 1, above.first_child.replace(child));
                 self.nodes.push(node);
@@ -125,12 +154,13 @@ impl Observations {
     }
 
     fn record(&mut self, node: NodeId, verdict: bool) {
-        self.nodes[node.0 as usize].answer = Some(verdict);
+        self.nodes[node.index()].answer = Some(verdict);
+        self.answers.push((node, verdict));
         let mut above = node;
         while self.node(above).nearest[usize::from(verdict)]
             .is_none_or(|known| self.node(known).depth > self.node(node).depth)
         {
-            self.nodes[above.0 as usize].nearest[usize::from(verdict)] = Some(node);
+            self.nodes[above.index()].nearest[usize::from(verdict)] = Some(node);
             above = self.node(above).parent;
         }
     }

@@ -4,10 +4,11 @@
 //! word, then `a`, then the test's suffix. No later discovery changes that set, so nothing that is
 //! learned about a guard is ever thrown away.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 use surmise_sdk::automata::guards::GuardLearner;
+use surmise_sdk::automata::sfa::{Edge, State};
 use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, StateId, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +32,7 @@ pub(super) struct Leaf {
 
 pub(super) struct Test {
     pub(super) suffix: Word,
-    pub(super) guard: Guard,
+    guard: Guard,
     /// Where the letters outside the guard go, and where those inside it do.
     pub(super) sides: [Branch; 2],
     /// The test was made for a letter that differed from the rest: this is that letter.
@@ -42,11 +43,29 @@ pub(super) struct Test {
     pub(super) classes_seen: usize,
 }
 
+impl Test {
+    pub(super) fn guard(&self) -> &Guard {
+        &self.guard
+    }
+}
+
 pub(super) struct Router {
     root: Branch,
     tests: Vec<Test>,
     leaves: Vec<Leaf>,
+    /// The tests on the way to each leaf.
+    above: Vec<Vec<TestId>>,
+    /// Rises whenever a letter's target may have changed.
+    version: u32,
+    derived: Derived,
+}
+
+/// What is worked out from a router, and kept until it changes. Most rounds change only one.
+#[derive(Default)]
+struct Derived {
     routed: RefCell<FxHashMap<Letter, LeafId>>,
+    regions: OnceCell<Vec<(Branch, Guard)>>,
+    edges: OnceCell<Vec<Edge<Guard>>>,
 }
 
 impl Router {
@@ -56,8 +75,19 @@ impl Router {
             root: Branch::Leaf(LeafId(0)),
             tests: Vec::new(),
             leaves: vec![leaf],
-            routed: RefCell::default(),
+            above: vec![Vec::new()],
+            version: 0,
+            derived: Derived::default(),
         }
+    }
+
+    pub(super) fn version(&self) -> u32 {
+        self.version
+    }
+
+    fn note_change(&mut self) {
+        self.version += 1;
+        self.derived = Derived::default();
     }
 
     pub(super) fn root(&self) -> Branch {
@@ -69,8 +99,12 @@ impl Router {
     }
 
     pub(super) fn test_mut(&mut self, id: TestId) -> &mut Test {
-        self.routed.get_mut().clear();
         &mut self.tests[id.0]
+    }
+
+    pub(super) fn set_guard(&mut self, id: TestId, guard: Guard) {
+        self.tests[id.0].guard = guard;
+        self.note_change();
     }
 
     pub(super) fn tests(&self) -> impl Iterator<Item = TestId> + use<> {
@@ -82,6 +116,7 @@ impl Router {
     }
 
     pub(super) fn leaf_mut(&mut self, id: LeafId) -> &mut Leaf {
+        self.note_change();
         &mut self.leaves[id.0]
     }
 
@@ -90,19 +125,17 @@ impl Router {
     }
 
     pub(super) fn route(&self, algebra: &DynAlgebra, letter: Letter) -> LeafId {
-        *self
-            .routed
-            .borrow_mut()
-            .entry(letter)
-            .or_insert_with(|| self.route_from(self.root, algebra, letter))
+        let mut routed = self.derived.routed.borrow_mut();
+        *routed.entry(letter).or_insert_with(|| self.descend(algebra, letter))
     }
 
-    pub(super) fn route_from(
-        &self,
-        mut branch: Branch,
-        algebra: &DynAlgebra,
-        letter: Letter,
-    ) -> LeafId {
+    /// Whether the letter is in the test's region.
+    pub(super) fn reaches(&self, algebra: &DynAlgebra, letter: Letter, test: TestId) -> bool {
+        self.above[self.route(algebra, letter).0].contains(&test)
+    }
+
+    fn descend(&self, algebra: &DynAlgebra, letter: Letter) -> LeafId {
+        let mut branch = self.root;
         loop {
             match branch {
                 Branch::Leaf(leaf) => return leaf,
@@ -139,12 +172,18 @@ impl Router {
             classes_seen: 0,
         });
         self.leaves.push(new);
-        self.routed.get_mut().clear();
+        self.above[old.0].push(test);
+        self.above.push(self.above[old.0].clone());
+        self.note_change();
         (test, leaf)
     }
 
     /// The letters that reach each test and leaf.
-    pub(super) fn regions(&self, algebra: &DynAlgebra) -> Vec<(Branch, Guard)> {
+    fn regions(&self, algebra: &DynAlgebra) -> &[(Branch, Guard)] {
+        self.derived.regions.get_or_init(|| self.find_regions(algebra))
+    }
+
+    fn find_regions(&self, algebra: &DynAlgebra) -> Vec<(Branch, Guard)> {
         let mut regions = vec![(self.root, algebra.top())];
         let mut next = 0;
         while let Some((branch, letters)) = regions.get(next) {
@@ -160,11 +199,21 @@ impl Router {
     }
 
     pub(super) fn region(&self, algebra: &DynAlgebra, of: Branch) -> Guard {
-        self.regions(algebra)
-            .into_iter()
-            .find(|(branch, _)| *branch == of)
-            .expect("every branch hangs from the root")
-            .1
+        let found = self.regions(algebra).iter().find(|(branch, _)| *branch == of);
+        found.expect("every branch hangs from the root").1.clone()
+    }
+
+    /// One edge for each target.
+    pub(super) fn edges(&self, algebra: &DynAlgebra) -> &[Edge<Guard>] {
+        self.derived.edges.get_or_init(|| {
+            let edges = self.regions(algebra).iter().filter_map(|(branch, guard)| match *branch {
+                Branch::Leaf(leaf) => {
+                    Some(Edge { guard: guard.clone(), to: self.leaf(leaf).target })
+                }
+                Branch::Test(_) => None,
+            });
+            State::merged(algebra, false, edges).edges
+        })
     }
 }
 

@@ -30,7 +30,7 @@ impl SharedGuards {
     /// Lets the other states know the letters that the test sets apart.
     pub(super) fn share(&mut self, source: StateId, test: TestId, region: &Guard) {
         let test = self.states[source.index()].router.test(test);
-        let exceptions = self.side_of(&test.guard, test.exception);
+        let exceptions = self.side_of(test.guard(), test.exception);
         self.classes.share(&self.algebra, &self.algebra.and(&exceptions, region));
     }
 
@@ -38,16 +38,16 @@ impl SharedGuards {
         if self.algebra.contains(guard, &letter) { guard.clone() } else { self.algebra.not(guard) }
     }
 
-    /// The letters in `region` that have been asked about with the test's suffix, and the answers.
-    fn samples(&self, source: StateId, test: TestId, region: &Guard) -> Vec<(Letter, bool)> {
+    /// The letters in the test's region that have been asked about with its suffix, and the answers.
+    fn samples(&self, source: StateId, test: TestId) -> Vec<(Letter, bool)> {
         let state = self.state(source);
         let answered = |(letter, node)| {
             Some((letter, self.observations.recall(node, &state.router.test(test).suffix)?))
         };
         self.observations
             .children(state.access)
+            .filter(|&(letter, _)| state.router.reaches(&self.algebra, letter, test))
             .filter_map(answered)
-            .filter(|(letter, _)| self.algebra.contains(region, letter))
             .collect()
     }
 
@@ -60,18 +60,19 @@ impl SharedGuards {
     ) -> Result<()> {
         loop {
             self.context.check_cancelled()?;
-            let samples = self.samples(source, id, region);
+            let samples = self.samples(source, id);
             let test = self.state(source).router.test(id);
             let Some(&(letter, answer)) = samples
                 .iter()
-                .rfind(|(letter, answer)| self.algebra.contains(&test.guard, letter) != *answer)
+                .rfind(|(letter, answer)| self.algebra.contains(test.guard(), letter) != *answer)
             else {
                 return Ok(());
             };
             let class = &self.classes.all()[self.classes.index_of(&self.algebra, letter)];
-            let suspects = self
-                .algebra
-                .and(&self.algebra.and(&class.letters, region), &self.side_of(&test.guard, letter));
+            let suspects = self.algebra.and(
+                &self.algebra.and(&class.letters, region),
+                &self.side_of(test.guard(), letter),
+            );
             let suffix = test.suffix.clone();
             let mut uniform = (test.guesses_left > 0 || class.is_singleton)
                 && samples.iter().all(|(other, found)| {
@@ -86,7 +87,7 @@ impl SharedGuards {
             if uniform {
                 self.router_mut(source).test_mut(id).guesses_left -= usize::from(!free);
                 self.assign(source, id, &suspects, answer);
-                if self.algebra.contains(&self.state(source).router.test(id).guard, &letter)
+                if self.algebra.contains(self.state(source).router.test(id).guard(), &letter)
                     != answer
                 {
                     return Err(crate::lost_letter(&self.algebra, letter));
@@ -98,36 +99,35 @@ impl SharedGuards {
     }
 
     fn assign(&mut self, source: StateId, test: TestId, letters: &Guard, inside: bool) {
-        let guard = &mut self.states[source.index()].router.test_mut(test).guard;
-        *guard = if inside {
+        let guard = self.state(source).router.test(test).guard();
+        let guard = if inside {
             self.algebra.or(guard, letters)
         } else {
             self.algebra.and(guard, &self.algebra.not(letters))
         };
+        self.router_mut(source).set_guard(test, guard);
     }
 
     fn consult_learner(
         &mut self,
         source: StateId,
-        test: TestId,
+        id: TestId,
         letter: Letter,
         scope: Guard,
         teacher: &mut dyn Teacher,
     ) -> Result<()> {
         let Self { algebra, observations, states, .. } = self;
         let state = &mut states[source.index()];
-        let test = state.router.test_mut(test);
+        let test = state.router.test_mut(id);
+        let mistake = Mistake::new(test.guard().clone(), letter, scope);
         let mut holds = |&letter: &Letter| {
             let prefix = observations.reach(state.access, &[letter]);
             Ok(observations.ask(prefix, &test.suffix, teacher)?)
         };
         let learner = test.learner.get_or_insert_with(|| algebra.guard_learner());
-        test.guard = learner.refine(
-            algebra,
-            &Mistake::new(test.guard.clone(), letter, scope),
-            &mut holds,
-        )?;
+        let guard = learner.refine(algebra, &mistake, &mut holds)?;
         test.guesses_left += GUESSES_PER_TURN;
+        state.router.set_guard(id, guard);
         Ok(())
     }
 
@@ -140,13 +140,14 @@ impl SharedGuards {
         region: &Guard,
         teacher: &mut dyn Teacher,
     ) -> Result<bool> {
-        let test = self.state(source).router.test(id);
+        let router = &self.state(source).router;
+        let test = router.test(id);
         let (suffix, exceptional) =
-            (test.suffix.clone(), self.algebra.contains(&test.guard, &test.exception));
+            (test.suffix.clone(), self.algebra.contains(test.guard(), &test.exception));
         let own = self.classes.index_of(&self.algebra, test.exception);
         // The classes known to go with the exception, those known not to, and the rest in the region.
         let (mut with, mut against): (ClassSet, ClassSet) = (1 << own, 0);
-        for (letter, answer) in self.samples(source, id, region) {
+        for (letter, answer) in self.samples(source, id) {
             let known = if answer == exceptional { &mut with } else { &mut against };
             *known |= 1 << self.classes.index_of(&self.algebra, letter);
         }
@@ -155,7 +156,7 @@ impl SharedGuards {
             .all()
             .iter()
             .enumerate()
-            .filter(|(_, class)| self.algebra.contains(region, &class.representative));
+            .filter(|(_, class)| router.reaches(&self.algebra, class.representative, id));
         let mut open =
             in_region.fold(0, |open: ClassSet, (index, _)| open | 1 << index) & !with & !against;
         let mut changed = false;
@@ -179,8 +180,8 @@ impl SharedGuards {
             open &= !(1 << index);
             let letter = self.classes.all()[index].representative;
             let answer = self.ask_after(source, letter, &suffix, teacher)?;
-            let wrong =
-                self.algebra.contains(&self.state(source).router.test(id).guard, &letter) != answer;
+            let wrong = self.algebra.contains(self.state(source).router.test(id).guard(), &letter)
+                != answer;
             self.ledger.note(hunch, wrong);
             *(if answer == exceptional { &mut with } else { &mut against }) |= 1 << index;
             if wrong {

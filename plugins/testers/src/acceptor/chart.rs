@@ -20,6 +20,7 @@ pub(super) struct Chart<'a> {
     /// One letter of each class of letters that all states treat alike; or, where there are too
     /// many classes, enough letters to take every edge.
     pub classes: Vec<Letter>,
+    pub has_every_class: bool,
     /// The states that can reach acceptance.
     pub live: Vec<StateId>,
     access: Vec<Word>,
@@ -31,9 +32,10 @@ pub(super) struct Chart<'a> {
 impl<'a> Chart<'a> {
     pub(super) fn new(hypothesis: &Hypothesis, alphabet: &'a Alphabet) -> Result<Self> {
         let sfa = super::sfa(hypothesis)?.minimised(&alphabet.algebra);
-        let (classes, live, access, finish, columns) = Default::default();
-        let mut chart = Self { alphabet, sfa, classes, live, access, finish, columns };
-        chart.classes = chart.find_classes();
+        let (classes, has_every_class, live, access, finish, columns) = Default::default();
+        let mut chart =
+            Self { alphabet, sfa, classes, has_every_class, live, access, finish, columns };
+        (chart.classes, chart.has_every_class) = chart.find_classes();
         chart.access = chart.paths_from(chart.sfa.initial).into_iter().flatten().collect();
         chart.finish = chart.find_finishes();
         chart.live = chart.states().filter(|&state| chart.is_live(state)).collect();
@@ -144,7 +146,8 @@ impl<'a> Chart<'a> {
         finish
     }
 
-    fn find_classes(&self) -> Vec<Letter> {
+    /// A letter of each class, and whether none was left out.
+    fn find_classes(&self) -> (Vec<Letter>, bool) {
         let Alphabet { algebra, notable, is_listed, .. } = self.alphabet;
         let column =
             |letter| self.states().map(|state| self.step(state, letter)).collect::<Vec<_>>();
@@ -152,7 +155,7 @@ impl<'a> Chart<'a> {
         let mut classes: Vec<Letter> =
             notable.iter().copied().filter(|&letter| columns.insert(column(letter))).collect();
         if *is_listed {
-            return classes;
+            return (classes, true);
         }
         let without_class_of = |rest: Guard, letter: &Letter| {
             let guards = self.states().filter_map(|state| {
@@ -166,7 +169,7 @@ impl<'a> Chart<'a> {
         };
         let mut rest = classes.iter().fold(algebra.top(), without_class_of);
         while classes.len() < MAX_CLASSES {
-            let Some(letter) = algebra.witness(&rest, Pick::Least) else { return classes };
+            let Some(letter) = algebra.witness(&rest, Pick::Least) else { return (classes, true) };
             rest = without_class_of(rest, &letter);
             classes.push(letter);
         }
@@ -175,6 +178,6 @@ impl<'a> Chart<'a> {
                 classes.extend(algebra.witness(guard, Pick::Least));
             }
         }
-        classes
+        (classes, algebra.is_empty(&rest))
     }
 }

@@ -13,8 +13,8 @@ use super::probes::Probes;
 use super::suffixes::Suffixes;
 use super::trial::Trial;
 use super::walk::{Walker, recased};
-use super::wp::words_of;
 use crate::counted;
+use crate::suite::words_of;
 
 /// At the default effort, how many tests of each kind a live state may get.
 const TRANSITIONS: usize = 400;
@@ -91,7 +91,7 @@ fn short_words(alphabet: &Alphabet) -> impl Iterator<Item = Word> {
     let letters = &alphabet.notable;
     let runs = (0..=BLIND_RUN)
         .flat_map(move |length| letters.iter().map(move |&letter| vec![letter; length]));
-    runs.chain((2..=BLIND_RUN).flat_map(|length| words_of(letters, length)))
+    runs.chain((2..=BLIND_RUN).flat_map(|length| words_of(letters.clone(), length)))
 }
 
 fn statement(alphabet: &Alphabet, tests: usize, every_letter: bool) -> String {

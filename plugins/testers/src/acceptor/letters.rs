@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
+use surmise_sdk::automata::guards::runs;
 use surmise_sdk::{Algebra, DynAlgebra, Examples, Guard, Letter, Pick, Result, Task};
 
 use super::unicode;
@@ -47,22 +48,8 @@ impl Alphabet {
 
     /// The first and last letter of each of the guard's ranges. Without an order, two members.
     pub(super) fn ends(&self, guard: &Guard) -> Vec<Letter> {
-        let algebra = &self.algebra;
-        let Some(last) = algebra.witness(guard, Pick::Greatest) else { return Vec::new() };
-        let outside = algebra.not(guard);
-        let within = |guard: &Guard, low: Letter, high: Letter, pick| {
-            algebra.witness(&algebra.and(guard, &algebra.range(&low, &high)?), pick)
-        };
-        let mut ends = vec![last];
-        let mut next = algebra.witness(guard, Pick::Least);
-        while let Some(first) = next.take().filter(|_| ends.len() < 2 * RANGES) {
-            ends.push(first);
-            if let Some(gap) = within(&outside, first, last, Pick::Least) {
-                ends.extend(within(guard, first, gap, Pick::Greatest));
-                next = within(guard, gap, last, Pick::Least);
-            }
-        }
-        ends
+        let greatest = self.algebra.witness(guard, Pick::Greatest);
+        runs(&self.algebra, guard).take(RANGES).flatten().chain(greatest).collect()
     }
 }
 

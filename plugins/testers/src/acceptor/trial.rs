@@ -3,9 +3,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashSet;
-use surmise_sdk::{Output, Query, Result, Teacher, Verdict, Word};
+use surmise_sdk::{Result, Teacher, Verdict, Word};
 
 use super::chart::Chart;
+use crate::suite::first_failure;
 
 /// After this many repeats in a row, a random source has run out of new words.
 const REPEATS: usize = 2000;
@@ -16,16 +17,13 @@ pub(super) struct Trial<'a> {
     teacher: &'a mut dyn Teacher,
     /// Hashes of the words tested, for the trials that count only new ones.
     seen: FxHashSet<u64>,
-    batch_size: usize,
     counterexample: Option<Word>,
 }
 
 impl<'a> Trial<'a> {
     /// Starts with the user's examples.
     pub(super) fn new(chart: &'a Chart<'a>, teacher: &'a mut dyn Teacher) -> Result<Self> {
-        let batch_size = 8 * teacher.workers().max(1);
-        let mut trial =
-            Self { chart, teacher, seen: FxHashSet::default(), batch_size, counterexample: None };
+        let mut trial = Self { chart, teacher, seen: FxHashSet::default(), counterexample: None };
         let examples = &chart.alphabet.examples;
         trial.run(examples.accept.iter().chain(&examples.reject).cloned())?;
         Ok(trial)
@@ -40,22 +38,10 @@ impl<'a> Trial<'a> {
         self.seen.len()
     }
 
-    pub(super) fn run(&mut self, mut tests: impl Iterator<Item = Word>) -> Result<()> {
-        while !self.has_failed() {
-            let words: Vec<Word> = tests.by_ref().take(self.batch_size).collect();
-            if words.is_empty() {
-                break;
-            }
-            let verdicts: Vec<[Output; 1]> =
-                words.iter().map(|word| [self.chart.accepts(word).into()]).collect();
-            let batch: Vec<_> = words
-                .iter()
-                .zip(&verdicts)
-                .map(|(word, expected)| Query { word, expected })
-                .collect();
-            self.counterexample = self.teacher.test(&batch)?;
-            // Most hypotheses fail early; for the others, large batches keep workers from waiting.
-            self.batch_size = (2 * self.batch_size).min(128 * self.teacher.workers().max(1));
+    pub(super) fn run(&mut self, tests: impl Iterator<Item = Word>) -> Result<()> {
+        if !self.has_failed() {
+            let expected = |word: &Word| vec![self.chart.accepts(word).into()];
+            self.counterexample = first_failure(tests, expected, self.teacher)?;
         }
         Ok(())
     }

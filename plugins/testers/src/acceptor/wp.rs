@@ -11,6 +11,7 @@ use super::suffixes::Suffixes;
 use super::trial::Trial;
 use super::walk::Walker;
 use crate::counted;
+use crate::suite::words_of;
 
 /// A layer of the suite is spelled with every notable letter while it has at most this many words.
 const FULL_LAYER: usize = 50_000;
@@ -48,28 +49,25 @@ impl Tester for Wp {
                 many.len().saturating_pow(length as u32).saturating_mul(chart.states().len());
             let letters = if size <= FULL_LAYER { &many } else { &chart.classes };
             every_letter &= letters.len() == many.len();
-            let words = words_of(letters, length)
+            let words = words_of(letters.clone(), length)
                 .flat_map(|middle| chart.states().map(move |state| after(state, &middle)));
             trial.run(words.flat_map(identified))?;
         }
-        let mut statement = format!("complete for {}", counted(self.extra_states, "extra state"));
-        if !every_letter {
-            statement += ", if the system treats alike the letters that the model does";
-        }
+        let extra = counted(self.extra_states, "extra state");
+        let statement = match (chart.has_every_class, every_letter) {
+            (true, true) => format!("complete for {extra}"),
+            (true, false) => {
+                format!(
+                    "complete for {extra}, if the system treats alike the letters that the model does"
+                )
+            }
+            (false, _) => format!(
+                "the suite for {extra} on only {} of the model's many classes of letters, which proves nothing",
+                chart.classes.len()
+            ),
+        };
         Ok(trial.verdict(statement))
     }
-}
-
-/// Every word of this length over `letters`.
-pub(super) fn words_of(letters: &[Letter], length: usize) -> impl Iterator<Item = Word> {
-    let positions = std::iter::successors(Some(vec![0; length]), |positions| {
-        let raised = positions.iter().rposition(|&position| position + 1 < letters.len())?;
-        let mut next = positions.clone();
-        next[raised] += 1;
-        next[raised + 1..].fill(0);
-        Some(next)
-    });
-    positions.map(|positions| positions.into_iter().map(|position| letters[position]).collect())
 }
 
 pub(super) struct RandomWp {

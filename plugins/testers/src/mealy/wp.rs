@@ -3,11 +3,12 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use surmise_sdk::{Hypothesis, Letter, Result, Rng, StateId, Teacher, Tester, Verdict, Word};
+use surmise_sdk::{Hypothesis, Result, Rng, StateId, Teacher, Tester, Verdict, Word};
 
 use super::chart::Chart;
 use super::{first_failure, verdict};
 use crate::counted;
+use crate::suite::words_of;
 
 pub(crate) struct Wp {
     pub extra_states: usize,
@@ -29,14 +30,7 @@ pub(super) fn guarantee(extra_states: usize) -> String {
 /// from every state, every word of `extra_states + 1` inputs, and then each identifier.
 pub(super) fn layer(chart: &Chart, extra_states: usize) -> impl Iterator<Item = Word> {
     let machine = &chart.machine;
-    let last = Letter::new(machine.input_count() - 1);
-    let middles = std::iter::successors(Some(vec![Letter(0); extra_states + 1]), move |middle| {
-        let mut next = middle.clone();
-        let raised = next.iter().rposition(|&input| input != last)?;
-        next[raised].0 += 1;
-        next[raised + 1..].fill(Letter(0));
-        Some(next)
-    });
+    let middles = words_of(machine.inputs().collect(), extra_states + 1);
     // Every other state's access word ends in a transition, and so is in the first layer already.
     let empty = (extra_states == 0).then(Word::new);
     let words = middles.flat_map(move |middle| {

@@ -8,6 +8,7 @@ mod order;
 mod partition;
 mod points;
 
+pub use order::runs;
 pub(crate) use partition::partition;
 
 use crate::Algebra;

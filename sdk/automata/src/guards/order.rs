@@ -4,6 +4,28 @@ use std::cmp::Ordering;
 
 use crate::{Algebra, Pick};
 
+/// The first and last letters of each of a predicate's ranges, in order. Without [`Algebra::range`],
+/// just its least and greatest witnesses.
+pub fn runs<'a, A: Algebra>(
+    algebra: &'a A,
+    predicate: &'a A::Predicate,
+) -> impl Iterator<Item = [A::Letter; 2]> {
+    let within = |letters: &A::Predicate, low: &A::Letter, high: &A::Letter, pick| {
+        algebra.witness(&algebra.and(letters, &algebra.range(low, high)?), pick)
+    };
+    let outside = algebra.not(predicate);
+    let [mut next, greatest] =
+        [Pick::Least, Pick::Greatest].map(|pick| algebra.witness(predicate, pick));
+    std::iter::from_fn(move || {
+        let (first, greatest) = (next.take()?, greatest.as_ref()?);
+        let Some(gap) = within(&outside, &first, greatest, Pick::Least) else {
+            return Some([first, greatest.clone()]);
+        };
+        next = within(predicate, &gap, greatest, Pick::Least);
+        within(predicate, &first, &gap, Pick::Greatest).map(|last| [first, last])
+    })
+}
+
 /// The order of an alphabet, read upwards or downwards.
 pub(super) struct Order<'a, A: Algebra + ?Sized> {
     algebra: &'a A,

@@ -3,6 +3,7 @@
 //! Every algorithm but [`Sfa::determinised`] and [`Sfa::completed`] takes an automaton that passes
 //! [`Sfa::check`], and returns one that does.
 
+mod bridge;
 mod determinise;
 mod minimise;
 mod order;
@@ -13,6 +14,7 @@ mod tests;
 
 use indexmap::IndexMap;
 
+pub use self::bridge::Bridge;
 use crate::{Algebra, StateId};
 
 /// A guarded transition.

@@ -1,12 +1,11 @@
 //! Simulates a symbolic automaton.
 
-mod translate;
-
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
 use surmise_sdk::automata::saved::SavedSfa;
+use surmise_sdk::automata::sfa::Bridge;
 use surmise_sdk::{
     Algebra, AlgebraConfig, Context, Description, DynAlgebra, Error, Guard, Oracle, Pick, Result,
     Session, Sfa, WhiteBox,
@@ -34,14 +33,8 @@ pub(super) fn build(saved: SavedSfa, path: &Path, context: &Context) -> Result<B
 }
 
 impl Simulated {
-    /// The model over `algebra`: read from its guards if they are in a form that the algebra knows,
-    /// and otherwise rebuilt from the algebra's letters or ranges.
+    /// The model over `algebra`, whose letters must be some or all of its own.
     fn over(&self, algebra: &DynAlgebra) -> Result<Sfa<Guard>> {
-        let rebuilt = match algebra.config() == self.algebra.config() {
-            true => self.saved.load(algebra),
-            false => translate::translate(&self.sfa, &self.algebra, algebra)
-                .or_else(|cause| self.saved.load(algebra).map_err(|_| cause)),
-        };
         let refuse = |cause| {
             Error::invalid(format!(
                 "the model in {} does not fit the pipeline's algebra: {cause}",
@@ -56,7 +49,17 @@ impl Simulated {
         {
             self.algebra.letter_from_json(&algebra.letter_to_json(&letter)).map_err(refuse)?;
         }
-        rebuilt.map_err(refuse)
+        if algebra.config() == self.algebra.config() {
+            return self.saved.load(algebra).map_err(refuse);
+        }
+        let moved = Bridge::new(&self.algebra, algebra).translate(&self.sfa).ok_or_else(|| {
+            refuse(
+                "its guards have another form, and the alphabet is neither small nor ordered"
+                    .into(),
+            )
+        })?;
+        moved.check(algebra).map_err(refuse)?;
+        Ok(moved)
     }
 }
 
