@@ -82,6 +82,11 @@ fn written_guards() -> Vec<(Value, Value, &'static str)> {
         (strings.clone(), json!({"in": ["GET", "PUT"]}), r#"x in {"GET", "PUT"}"#),
         (bits.clone(), json!([["ack", true, false], ["req", false, 0]]), "req & !ack"),
         (bits, json!([["ack", false, true], ["req", 0, true]]), "req | ack"),
+        (
+            json!({"kind": "bdd", "variables": ["any", "!cs", "a | b"]}),
+            json!([["a | b", false, true], ["!cs", 0, false], ["any", false, 1]]),
+            r#""any" & !"!cs" & "a | b""#,
+        ),
         (text, digits, "/[0-9]+/"),
         (
             json!({"kind": "product", "of": [strings, ints]}),
@@ -124,6 +129,24 @@ fn parity_of_many_variables_is_saved_and_printed_in_little_space() {
     ]);
     let cost = crate::learn(&json!({"kind": "shared-guards"}), &algebra, &target, Pick::Random(0));
     assert!(cost.queries < 20_000, "{cost:?}");
+}
+
+#[test]
+fn a_diagram_of_any_size_that_is_saved_can_be_read() {
+    // Two numbers that are equal, with all the bits of one listed before those of the other.
+    let names: Vec<_> = (0..24).map(|index| format!("v{index}")).collect();
+    let algebra = algebra(&json!({"kind": "bdd", "variables": names}));
+    let equal = (0..12).fold(algebra.top(), |all, bit| {
+        let (ours, theirs) = (&names[bit], &names[bit + 12]);
+        let same = json!([[theirs, true, false], [theirs, false, true], [ours, 0, 1]]);
+        algebra.and(&all, &algebra.predicate_from_json(&same).unwrap())
+    });
+    let saved = algebra.predicate_to_json(&equal);
+    assert_eq!(saved.as_array().unwrap().len(), 3 * 4096 - 3);
+    assert_eq!(algebra.predicate_to_json(&algebra.predicate_from_json(&saved).unwrap()), saved);
+
+    let wasteful = json!([["v2", false, true], ["v1", true, false], ["v1", true, false], ["v0", 1, 2]]);
+    assert_eq!(algebra.describe(&algebra.predicate_from_json(&wasteful).unwrap()), "!v1");
 }
 
 /// Puts `replacement` in the place of the part that `path` leads to.

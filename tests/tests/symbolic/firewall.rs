@@ -1,7 +1,6 @@
 //! The worked example of a third-party algebra.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-use std::path::Path;
 use std::process::Command;
 
 use surmise_tests::{Sandbox, repository};
@@ -11,10 +10,9 @@ use crate::LEARNERS;
 #[test]
 #[ignore = "needs cargo to build the example, and Python"]
 fn all_three_learners_learn_the_firewall_with_its_own_algebra() {
-    let (example, target) = (
-        repository().join("examples/firewall"),
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join("plugins"),
-    );
+    // The templates' build folder and the workspace's versions, so that the SDK is compiled once.
+    let (example, target) = (repository().join("examples/firewall"), repository().join("target/outside"));
+    std::fs::copy(repository().join("Cargo.lock"), example.join("Cargo.lock")).unwrap();
     let built = Command::new(env!("CARGO"))
         .args(["build", "--quiet", "--target-dir"])
         .arg(&target)

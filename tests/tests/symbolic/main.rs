@@ -6,6 +6,8 @@ mod command_line;
 mod firewall;
 mod patterns;
 mod random_targets;
+mod testers;
+mod validator;
 
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
@@ -23,6 +25,7 @@ fn host() -> TestHost {
         surmise_algebras::module(),
         surmise_sfa_learners::module(),
         surmise_oracles::module(),
+        surmise_testers::module(),
     ])
 }
 

@@ -77,6 +77,12 @@ impl<'a> Chart<'a> {
             .filter(|&to| self.is_live(to))
     }
 
+    /// Each of those states, with the first class that leads to it.
+    pub(super) fn live_steps(&self, state: StateId) -> Vec<(Letter, StateId)> {
+        let entering = |to| self.classes.iter().find(|&&letter| self.step(state, letter) == to);
+        self.successors(state).filter_map(|to| Some((*entering(to)?, to))).collect()
+    }
+
     pub(super) fn step(&self, state: StateId, letter: Letter) -> StateId {
         const UNKNOWN: StateId = StateId(u32::MAX);
         let mut columns = self.columns.borrow_mut();

@@ -12,6 +12,7 @@ use super::letters::Alphabet;
 use super::probes::Probes;
 use super::suffixes::Suffixes;
 use super::trial::Trial;
+use super::variants::{codes, detours};
 use super::walk::{Walker, recased};
 use crate::counted;
 use crate::suite::words_of;
@@ -23,6 +24,9 @@ const PUMPS: usize = 60;
 const LETTERS: usize = 2000;
 const CATEGORIES: usize = 20_000;
 const PAIRS: usize = 250;
+const CODES: usize = 80;
+const DETOURS: usize = 80;
+const PATHS: usize = 80;
 const NEAR_MISSES: usize = 200;
 /// A small hypothesis is the likeliest to lack something, so it is tested as if it had this many.
 const FEWEST_STATES: usize = 10;
@@ -79,6 +83,9 @@ impl Tester for Explore {
         every_letter &= run("letters", budget(LETTERS), &mut probes.letters())?;
         run("categories", budget(CATEGORIES), &mut probes.categories())?;
         run("pairs", budget(PAIRS), &mut probes.pairs())?;
+        run("codes", budget(CODES), &mut codes(&chart))?;
+        run("detours", budget(DETOURS), &mut detours(&chart))?;
+        run("paths", budget(PATHS), &mut walker.paths())?;
         run("near misses", budget(NEAR_MISSES), &mut repeat_with(|| walker.near_miss()))?;
 
         let statement = statement(&self.alphabet, trial.new_words(), every_letter);

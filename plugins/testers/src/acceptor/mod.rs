@@ -8,6 +8,7 @@ mod probes;
 mod suffixes;
 mod trial;
 mod unicode;
+mod variants;
 mod walk;
 mod wp;
 

@@ -1,0 +1,67 @@
+//! Tests for the special cases that formats tend to have: one more entry in a list of codes, and
+//! something that is allowed after only one of the ways into a state.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use surmise_sdk::{Letter, StateId, Word};
+
+use super::chart::Chart;
+use super::letters::distinct;
+
+/// The characters that codes are made of, and on how many edges a state must take some of them to
+/// look like the start of a list. A lone letter is more often part of a keyword.
+const KINDS: [(RangeInclusive<char>, usize); 3] = [('0'..='9', 1), ('a'..='z', 2), ('A'..='Z', 2)];
+/// Paths that meet no dead end make no tests, so no budget would stop them.
+const MOST_PATHS: usize = 5000;
+
+/// Where a state takes only some characters of a kind, each of the others and then each of the kind,
+/// in the place of two that it takes.
+pub(super) fn codes<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
+    KINDS.into_iter().flat_map(move |(characters, fewest_edges)| {
+        let kind: Vec<Letter> = characters.filter_map(|it| chart.alphabet.letter(it)).collect();
+        chart.live.iter().flat_map(move |&state| {
+            let onward = |state| {
+                let targets = kind.iter().map(|&letter| chart.step(state, letter));
+                distinct(targets.filter(|&to| chart.is_live(to)))
+            };
+            let middles = Some(onward(state)).filter(|middles| middles.len() >= fewest_edges);
+            let ends = middles.into_iter().flatten().flat_map(onward);
+            let mut tests = Vec::new();
+            for ending in distinct(ends.map(|end| chart.finish(end))) {
+                for &first in kind.iter().filter(|&&first| !chart.is_live(chart.step(state, first))) {
+                    let test = |&second| [chart.access(state), &[first, second], ending].concat();
+                    tests.extend(kind.iter().map(test));
+                }
+            }
+            tests
+        })
+    })
+}
+
+/// Every path between live states, shortest first; then a letter that should be a dead end, and the
+/// shortest word that finishes from each letter that is of use anywhere.
+pub(super) fn detours<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
+    let steps: Vec<Vec<(Letter, StateId)>> = chart.states().map(|state| chart.live_steps(state)).collect();
+    let mut endings: Vec<Word> =
+        steps.iter().flatten().map(|&(letter, to)| [&[letter], chart.finish(to)].concat()).collect();
+    endings.sort_by_key(Vec::len);
+    let useful = distinct(endings.iter().map(|ending| ending[0]));
+    let shortest = |&letter: &Letter| endings.iter().find(|ending| ending[0] == letter).cloned();
+    let endings: Vec<Word> = useful.iter().filter_map(shortest).collect();
+
+    let mut queue = VecDeque::from([(Word::new(), chart.sfa.initial)]);
+    let paths = std::iter::from_fn(move || {
+        let (path, state) = queue.pop_front()?;
+        queue.extend(steps[state.index()].iter().map(|&(letter, to)| ([&path[..], &[letter]].concat(), to)));
+        Some((path, state))
+    });
+    paths.take(MOST_PATHS).flat_map(move |(path, state)| {
+        let dead_ends = useful.iter().filter(|&&letter| !chart.is_live(chart.step(state, letter)));
+        let tests = |&letter: &Letter| {
+            let path = &path;
+            endings.iter().map(move |ending| [path, &[letter][..], ending].concat())
+        };
+        dead_ends.flat_map(tests).collect::<Vec<_>>()
+    })
+}
