@@ -68,7 +68,7 @@ def saved(bench: Bench, algebra: Json, states: Iterable[State]) -> Json:
     return {"kind": "model", "path": path}
 
 
-def prove(bench: Bench, oracle: Json, witness: str = "random", **keys: Any) -> Run:
+def prove(bench: Bench, oracle: Json, witness: str = "random", **keys: object) -> Run:
     """A run counts only if its model is proved equal to the target."""
     tester = {"kind": "exact", "witness": witness}
     run = bench.run({"pipeline": "learn", "oracle": oracle, "equivalence": tester, **keys}, "proved")

@@ -11,7 +11,11 @@ def json_number(text: str) -> None:
         raise ValueError("not a number")
 
 
-PARSERS: dict[str, Callable[[str], object]] = {"ipv4": IPv4Address, "float": float, "json-number": json_number}
+PARSERS: dict[str, Callable[[str], object]] = {
+    "ipv4": IPv4Address,
+    "float": float,
+    "json-number": json_number,
+}
 
 if __name__ == "__main__":
     parse = PARSERS[sys.argv[1]]

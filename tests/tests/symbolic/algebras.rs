@@ -145,7 +145,8 @@ fn a_diagram_of_any_size_that_is_saved_can_be_read() {
     assert_eq!(saved.as_array().unwrap().len(), 3 * 4096 - 3);
     assert_eq!(algebra.predicate_to_json(&algebra.predicate_from_json(&saved).unwrap()), saved);
 
-    let wasteful = json!([["v2", false, true], ["v1", true, false], ["v1", true, false], ["v0", 1, 2]]);
+    let wasteful =
+        json!([["v2", false, true], ["v1", true, false], ["v1", true, false], ["v0", 1, 2]]);
     assert_eq!(algebra.describe(&algebra.predicate_from_json(&wasteful).unwrap()), "!v1");
 }
 

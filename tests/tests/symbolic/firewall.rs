@@ -11,7 +11,8 @@ use crate::LEARNERS;
 #[ignore = "needs cargo to build the example, and Python"]
 fn all_three_learners_learn_the_firewall_with_its_own_algebra() {
     // The templates' build folder and the workspace's versions, so that the SDK is compiled once.
-    let (example, target) = (repository().join("examples/firewall"), repository().join("target/outside"));
+    let (example, target) =
+        (repository().join("examples/firewall"), repository().join("target/outside"));
     std::fs::copy(repository().join("Cargo.lock"), example.join("Cargo.lock")).unwrap();
     let built = Command::new(env!("CARGO"))
         .args(["build", "--quiet", "--target-dir"])

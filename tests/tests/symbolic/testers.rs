@@ -3,13 +3,21 @@
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 use surmise_sdk::testing::Simulator;
-use surmise_sdk::{Algebra, Alphabet, DynAlgebra, Guard, Hypothesis, Pick, Rng, Sfa, Task, Verdict};
+use surmise_sdk::{
+    Algebra, Alphabet, DynAlgebra, Guard, Hypothesis, Pick, Rng, Sfa, Task, Verdict,
+};
 use surmise_tests::Sandbox;
 
 use crate::{algebra, automaton, host, pattern, state};
 
-fn verdict(tester: &Value, algebra: &DynAlgebra, system: &Sfa<Guard>, guess: &Sfa<Guard>) -> Verdict {
-    let mut tester = host().tester(tester, &Task::new(Alphabet::Symbolic(algebra.clone()))).unwrap();
+fn verdict(
+    tester: &Value,
+    algebra: &DynAlgebra,
+    system: &Sfa<Guard>,
+    guess: &Sfa<Guard>,
+) -> Verdict {
+    let mut tester =
+        host().tester(tester, &Task::new(Alphabet::Symbolic(algebra.clone()))).unwrap();
     let mut teacher = Simulator::sfa(system.clone(), algebra.clone());
     let verdict = tester.test(&Hypothesis::Sfa(guess.clone()), &mut teacher).unwrap();
     if let Verdict::Counterexample(word) = &verdict {
@@ -77,8 +85,11 @@ fn wp_claims_completeness_only_for_the_letters_that_it_tried() {
     let statement = |variables: usize, read: usize| {
         let names: Vec<_> = (0..variables).map(|index| format!("v{index}")).collect();
         let algebra = &algebra(&json!({"kind": "bdd", "variables": names}));
-        let set = |at: usize| algebra.predicate_from_json(&json!([[names[at], false, true]])).unwrap();
-        let ring = automaton((0..read).map(|at| state(algebra, at == 0, [(set(at), (at + 1) % read)], at)));
+        let set =
+            |at: usize| algebra.predicate_from_json(&json!([[names[at], false, true]])).unwrap();
+        let ring = automaton(
+            (0..read).map(|at| state(algebra, at == 0, [(set(at), (at + 1) % read)], at)),
+        );
         match verdict(&json!({"kind": "wp", "extra_states": 0}), algebra, &ring, &ring) {
             Verdict::Passed { statement, .. } => statement,
             other => panic!("{other:?}"),

@@ -14,7 +14,7 @@ fn the_audit_shows_what_int_accepts_beyond_its_specification() {
     let found = sandbox.surmise(&diff).exits(3).json();
     let differences = found["differences"].as_array().unwrap();
     assert!(differences.iter().all(|difference| difference["a"] == true));
-    for word in ["+0", " 0", "00", "1_0"] {
+    for word in ["+0", " 0", "00", "0_0"] {
         assert!(differences.iter().any(|it| it["word"] == json!(word)), "{word}: {found}");
     }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use surmise_sdk::automata::guards::Mistake;
 use surmise_sdk::automata::sfa::{Edge, State};
 use surmise_sdk::{
     Algebra, Context, DynAlgebra, Error, Guard, Hypothesis, Learner, Letter, Pick, Result, Sfa,
@@ -157,12 +158,39 @@ impl LambdaStar {
                         .or_else(|| self.algebra.between(&wrong, &right));
                 }
                 self.table.add(&[&word[..position], &[right]].concat());
+            } else {
+                for near in self.near_boundary(right, wrong, still_wrong)? {
+                    self.table.add(&[&word[..position], &[near]].concat());
+                }
             }
             word[position] = wrong;
             state = edge.to;
         }
         self.table.add(&word);
         Ok(())
+    }
+
+    /// Where there is no order to search, the letters that the algebra's guard learner asks about to
+    /// tell these two apart. They hem in the boundary, which counterexamples would do one a round.
+    fn near_boundary(
+        &self,
+        right: Letter,
+        wrong: Letter,
+        mut still_wrong: impl FnMut(Letter) -> Result<bool>,
+    ) -> Result<Vec<Letter>> {
+        let Self { algebra, .. } = self;
+        let (mut learner, mut guess, mut asked) =
+            (algebra.guard_learner(), algebra.bottom(), Vec::new());
+        for letter in [wrong, right] {
+            if algebra.contains(&guess, &letter) != (letter == wrong) {
+                let mistake = Mistake::new(guess, letter, algebra.top());
+                guess = learner.refine(algebra, &mistake, &mut |&letter| {
+                    asked.push(letter);
+                    Ok(still_wrong(letter)?)
+                })?;
+            }
+        }
+        Ok(asked)
     }
 
     /// The letters from one of these to the other, if the algebra's order can be searched between them.

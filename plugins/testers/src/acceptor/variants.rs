@@ -29,7 +29,8 @@ pub(super) fn codes<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
             let ends = middles.into_iter().flatten().flat_map(onward);
             let mut tests = Vec::new();
             for ending in distinct(ends.map(|end| chart.finish(end))) {
-                for &first in kind.iter().filter(|&&first| !chart.is_live(chart.step(state, first))) {
+                for &first in kind.iter().filter(|&&first| !chart.is_live(chart.step(state, first)))
+                {
                     let test = |&second| [chart.access(state), &[first, second], ending].concat();
                     tests.extend(kind.iter().map(test));
                 }
@@ -42,9 +43,13 @@ pub(super) fn codes<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
 /// Every path between live states, shortest first; then a letter that should be a dead end, and the
 /// shortest word that finishes from each letter that is of use anywhere.
 pub(super) fn detours<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
-    let steps: Vec<Vec<(Letter, StateId)>> = chart.states().map(|state| chart.live_steps(state)).collect();
-    let mut endings: Vec<Word> =
-        steps.iter().flatten().map(|&(letter, to)| [&[letter], chart.finish(to)].concat()).collect();
+    let steps: Vec<Vec<(Letter, StateId)>> =
+        chart.states().map(|state| chart.live_steps(state)).collect();
+    let mut endings: Vec<Word> = steps
+        .iter()
+        .flatten()
+        .map(|&(letter, to)| [&[letter], chart.finish(to)].concat())
+        .collect();
     endings.sort_by_key(Vec::len);
     let useful = distinct(endings.iter().map(|ending| ending[0]));
     let shortest = |&letter: &Letter| endings.iter().find(|ending| ending[0] == letter).cloned();
@@ -53,7 +58,9 @@ pub(super) fn detours<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
     let mut queue = VecDeque::from([(Word::new(), chart.sfa.initial)]);
     let paths = std::iter::from_fn(move || {
         let (path, state) = queue.pop_front()?;
-        queue.extend(steps[state.index()].iter().map(|&(letter, to)| ([&path[..], &[letter]].concat(), to)));
+        queue.extend(
+            steps[state.index()].iter().map(|&(letter, to)| ([&path[..], &[letter]].concat(), to)),
+        );
         Some((path, state))
     });
     paths.take(MOST_PATHS).flat_map(move |(path, state)| {

@@ -106,7 +106,8 @@ impl<'a> Walker<'a> {
     /// only a little later is seen to. The rest of each word is random.
     pub(super) fn paths(&mut self) -> impl Iterator<Item = Word> {
         let chart = self.chart;
-        let firsts = chart.live.iter().flat_map(|&state| chart.classes.iter().map(move |&it| (state, it)));
+        let firsts =
+            chart.live.iter().flat_map(|&state| chart.classes.iter().map(move |&it| (state, it)));
         firsts.flat_map(move |(state, first)| {
             let (mut tests, start) = (Vec::new(), chart.step(state, first));
             for (second, middle) in self.random_steps(start) {
@@ -121,7 +122,8 @@ impl<'a> Walker<'a> {
 
     /// A random class on each edge to a live state.
     fn random_steps(&mut self, state: StateId) -> Vec<(Letter, StateId)> {
-        let letters = self.edges[state.index()].iter().filter_map(|edge| edge.classes.choose(self.rng));
+        let letters =
+            self.edges[state.index()].iter().filter_map(|edge| edge.classes.choose(self.rng));
         letters.map(|&letter| (letter, self.chart.step(state, letter))).collect()
     }
 
