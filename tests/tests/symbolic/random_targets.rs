@@ -75,7 +75,9 @@ fn random_automaton(
     automaton((0..count).map(|number| {
         let rules = [(number + 1) % count, rng.random_range(0..count)]
             .map(|to| (algebra.predicate_from_json(&guard(rng)).unwrap(), to));
-        state(algebra, rng.random(), rules, rng.random_range(0..count))
+        // With both verdicts among the states, the target is seldom trivial.
+        let accepting = if number < 2 { number == 1 } else { rng.random() };
+        state(algebra, accepting, rules, rng.random_range(0..count))
     }))
 }
 

@@ -11,9 +11,9 @@ use surmise_sdk::automata::guards::GuardLearner;
 use surmise_sdk::automata::{Algebra, Letter, Pick};
 use surmise_sdk::{AlgebraConfig, AlgebraPlugin, Context, DynAlgebra, Guard, Result};
 
-use self::cuts::Cuts;
 use self::tuples::Tuples;
-use crate::{ANY, NONE, decision_tree, parts};
+use crate::decision_tree::{self, best_cut};
+use crate::{ANY, NONE, parts};
 
 /// Records: a letter is a list with one letter from each algebra, such as `["GET", 404]`.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -169,8 +169,15 @@ impl Algebra for Product {
                 .zip(tuple)
                 .try_for_each(|(part, &letter)| part.partition(&[vec![letter]]).map(drop))?;
         }
-        let cuts = Cuts::new(&self.0, groups)?;
-        decision_tree::partition(self, groups, |samples| cuts.best(samples))
+        let cuts = cuts::few_cuts(&self.0, groups)?;
+        decision_tree::partition(self, groups, |samples| {
+            let (index, guard) = best_cut(samples, &cuts, |(index, guard), tuple| {
+                self.0[*index].contains(guard, &tuple[*index])
+            })?;
+            let mut guards: Vec<Guard> = self.0.iter().map(DynAlgebra::top).collect();
+            guards[*index] = guard.clone();
+            Ok(Tuples::block(&self.0, &guards))
+        })
     }
 
     fn guard_learner(&self) -> Box<dyn GuardLearner<Self>> {

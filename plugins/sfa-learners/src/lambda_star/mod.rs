@@ -158,7 +158,7 @@ impl LambdaStar {
                         .or_else(|| self.algebra.between(&wrong, &right));
                 }
                 self.table.add(&[&word[..position], &[right]].concat());
-            } else {
+            } else if self.algebra.range(&right, &right).is_none() {
                 for near in self.near_boundary(right, wrong, still_wrong)? {
                     self.table.add(&[&word[..position], &[near]].concat());
                 }
@@ -179,16 +179,16 @@ impl LambdaStar {
         mut still_wrong: impl FnMut(Letter) -> Result<bool>,
     ) -> Result<Vec<Letter>> {
         let Self { algebra, .. } = self;
-        let (mut learner, mut guess, mut asked) =
-            (algebra.guard_learner(), algebra.bottom(), Vec::new());
-        for letter in [wrong, right] {
-            if algebra.contains(&guess, &letter) != (letter == wrong) {
-                let mistake = Mistake::new(guess, letter, algebra.top());
-                guess = learner.refine(algebra, &mistake, &mut |&letter| {
-                    asked.push(letter);
-                    Ok(still_wrong(letter)?)
-                })?;
-            }
+        let (mut learner, mut asked) = (algebra.guard_learner(), Vec::new());
+        // It is only told of the right letter, and searches around the wrong one.
+        for mistake in [
+            Mistake::new(algebra.top(), right, algebra.singleton(&right)),
+            Mistake::new(algebra.bottom(), wrong, algebra.top()),
+        ] {
+            learner.refine(algebra, &mistake, &mut |&letter| {
+                asked.push(letter);
+                Ok(still_wrong(letter)?)
+            })?;
         }
         Ok(asked)
     }
@@ -208,7 +208,8 @@ impl LambdaStar {
         ends.into_iter().flatten().find(|&end| end != towards)
     }
 
-    /// A letter known to take `edge`: in an ordered algebra, the nearest with only such letters in between.
+    /// A letter known to take `edge`: in an ordered algebra, the nearest with only such letters in
+    /// between, and otherwise the newest.
     fn nearest_evidence(&self, state: StateId, edge: &Edge<Guard>, letter: Letter) -> Letter {
         let evidence = &self.evidence[state.index()].steps;
         let known: Vec<Letter> = evidence
@@ -217,7 +218,7 @@ impl LambdaStar {
             .map(|(&known, _)| known)
             .collect();
         let mut room = edge.guard.clone();
-        let mut nearest = known[0];
+        let mut nearest = known[known.len() - 1];
         for &known in &known {
             match self.span(known, letter) {
                 _ if known == letter => return letter,

@@ -138,7 +138,10 @@ impl<'a> Probes<'a> {
 
     /// What would be accepted if a letter that should be a dead end were skipped, or were like another.
     fn nearby(&self, state: StateId) -> Vec<&'a [Letter]> {
-        distinct(self.chart.successors(state).chain([state]).map(|near| self.chart.finish(near)))
+        let chart = self.chart;
+        let finishes = chart.successors(state).chain([state]).map(|near| chart.finish(near));
+        // One letter alone often stands for a special value, such as `*` or `-`.
+        distinct(finishes.chain((state == chart.sfa.initial).then_some(&[][..])))
     }
 
     fn each_of(&self, letters: Vec<Letter>, state: StateId) -> impl Iterator<Item = Word> {
