@@ -9,6 +9,7 @@
 //! | `corrupt` | One reply in this many is wrong: half are another output, half are noise |
 //! | `seed` | Seeds the corruption |
 //! | `crash` | It exits in the middle of its query of this number |
+//! | `fatal` | It exits on this input |
 //! | `stall` | It hangs at its step of this number |
 //! | `port` | It listens there, and each connection starts from the initial state |
 
@@ -31,6 +32,7 @@ struct System {
     rng: Rng,
     corrupt: Option<u32>,
     crash: Option<u32>,
+    fatal: Option<String>,
     stall: Option<u32>,
     queries: u32,
     steps: u32,
@@ -52,7 +54,7 @@ impl System {
     fn step(&mut self, input: &str) -> String {
         self.note(input);
         self.steps += 1;
-        if Some(self.queries) == self.crash {
+        if Some(self.queries) == self.crash || self.fatal.as_deref() == Some(input) {
             std::process::exit(70);
         } else if Some(self.steps) == self.stall {
             std::thread::sleep(Duration::from_secs(600));
@@ -120,6 +122,7 @@ fn main() -> io::Result<()> {
         rng: Rng::seed_from_u64(number("seed").unwrap_or(0).into()),
         corrupt: number("corrupt"),
         crash: number("crash"),
+        fatal: options.get("fatal").map(|input| input.to_string()),
         stall: number("stall"),
         queries: 0,
         steps: 0,

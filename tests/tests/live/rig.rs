@@ -82,6 +82,8 @@ impl Rig {
         self.sandbox.write("pipeline.json", pipeline.to_string());
         let mut command =
             self.sandbox.command(&["run", "pipeline.json", "--out", "out", "--json", "--resume"]);
+        // A killed Surmise cannot remove its servers' folders.
+        command.env("TMPDIR", self.sandbox.path(""));
         Background::start(command.env("ADAPTER", format!("stall={stall}")))
     }
 

@@ -66,6 +66,18 @@ fn no_server_or_descendant_outlives_a_killed_surmise() {
 }
 
 #[test]
+fn an_input_that_kills_the_server_can_be_learned() {
+    let rig = Rig::new();
+    let pipeline = with(rig.tcp(&["fatal=twice"]), "oracle.names.crash", "DEAD");
+    let summary =
+        rig.sandbox.run(&with(pipeline, "equivalence.extra_states", 1), &[]).exits(0).json();
+    assert_eq!(summary["restarts"], 0);
+    let outputs =
+        rig.sandbox.surmise_with_input(&["eval", "out/model.json"], r#"["next", "twice", "look"]"#);
+    assert_eq!(outputs.json(), json!(["ok", "DEAD", "DEAD"]));
+}
+
+#[test]
 fn each_worker_takes_its_own_address() {
     let sandbox = Sandbox::new();
     let addresses = [(); 2].map(|()| serve(|_, number, _| format!("{}\n", number % 3 / 2)));
