@@ -112,6 +112,7 @@ pub trait Oracle: Send + Sync {
 /// What happened on the wire during one call, for `surmise query` and for warnings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Exchange {
     /// What was sent, in readable form.
     pub sent: String,
@@ -119,6 +120,13 @@ pub struct Exchange {
     pub received: String,
     /// The rules that turned it into the output, if any did.
     pub rule: Option<String>,
+}
+
+impl Exchange {
+    /// Describes one call.
+    pub fn new(sent: String, received: String, rule: Option<String>) -> Self {
+        Self { sent, received, rule }
+    }
 }
 
 /// One open copy of a system. A Mealy system implements `reset` and `step`; an acceptor, `accepts`.

@@ -58,31 +58,6 @@ fn the_example_finds_both_faults() {
 }
 
 #[test]
-fn the_how_to_page_works_word_for_word() {
-    let page = std::fs::read_to_string(
-        surmise_tests::repository().join("docs/how-to/explain-recordings.md"),
-    )
-    .unwrap();
-    let script: String =
-        page.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
-    let sandbox = Sandbox::new();
-    sandbox.write("bin/.keep", "");
-    std::os::unix::fs::symlink(
-        surmise_tests::program("surmise-under-test"),
-        sandbox.path("bin/surmise"),
-    )
-    .unwrap();
-    let mut shell = std::process::Command::new("/bin/sh");
-    shell.args(["-ec", &script]).current_dir(sandbox.path("")).env("PATH", sandbox.path("bin"));
-    let outcome = surmise_tests::Outcome::from(shell.output().unwrap()).exits(0);
-    for shown in
-        page.split("```text\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines())
-    {
-        assert!(outcome.stdout.contains(shown), "{shown:?} is not in:\n{}", outcome.stdout);
-    }
-}
-
-#[test]
 fn printed_formulas_classify_as_the_tree_does() {
     for level in ["classifier.primitives=first", "classifier.primitives=second"] {
         let (sandbox, summary) = pumps(&["--set", level]);

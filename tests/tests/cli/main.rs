@@ -1,6 +1,7 @@
 //! The commands as a user meets them.
 
 mod commands;
+mod manual;
 mod pipelines;
 mod verify;
 

@@ -210,10 +210,6 @@ impl Session for Runner {
             received
         });
         let rule = self.plan.pattern.as_ref().map(|pattern| format!("pattern `{pattern}`"));
-        Some(Exchange {
-            sent: text(self.word.as_bytes()),
-            received: received.unwrap_or_default(),
-            rule,
-        })
+        Some(Exchange::new(text(self.word.as_bytes()), received.unwrap_or_default(), rule))
     }
 }

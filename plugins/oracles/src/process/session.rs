@@ -141,10 +141,6 @@ impl Session for Adapter {
     }
 
     fn last_exchange(&self) -> Option<Exchange> {
-        Some(Exchange {
-            sent: json_text(self.request.trim_ascii_end()),
-            received: json_text(&self.reply),
-            rule: None,
-        })
+        Some(Exchange::new(json_text(self.request.trim_ascii_end()), json_text(&self.reply), None))
     }
 }

@@ -202,10 +202,10 @@ impl Session for Conversation {
         let Transcript { sent, received, rules } = &self.transcript;
         let rules: Vec<String> =
             rules.iter().map(|&rule| self.protocol.rules.describe(rule)).collect();
-        Some(Exchange {
-            sent: self.protocol.sent_encoding.show(sent),
-            received: self.protocol.reply_encoding.show(received),
-            rule: (!rules.is_empty()).then(|| rules.join(", ")),
-        })
+        Some(Exchange::new(
+            self.protocol.sent_encoding.show(sent),
+            self.protocol.reply_encoding.show(received),
+            (!rules.is_empty()).then(|| rules.join(", ")),
+        ))
     }
 }

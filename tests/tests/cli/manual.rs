@@ -1,0 +1,60 @@
+//! The manual says what the program does.
+
+use std::process::Command;
+
+use surmise_tests::{Outcome, Sandbox, program, repository};
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(repository().join(name)).unwrap()
+}
+
+fn blocks<'a>(page: &'a str, fence: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split(fence).skip(1).map(|block| block.split("```").next().unwrap())
+}
+
+/// Runs a page's `sh` blocks in an empty folder, and looks for its `text` blocks in their output.
+fn follow(name: &str) -> String {
+    let (page, sandbox) = (page(name), Sandbox::new());
+    sandbox.write("bin/.keep", "");
+    std::os::unix::fs::symlink(program("surmise-under-test"), sandbox.path("bin/surmise")).unwrap();
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-ec", &blocks(&page, "```sh\n").collect::<String>()]);
+    shell.current_dir(sandbox.path("")).env("PATH", sandbox.path("bin"));
+    let printed = Outcome::from(shell.output().unwrap()).exits(0).stdout;
+    for shown in blocks(&page, "```text\n").flat_map(str::lines) {
+        assert!(printed.contains(shown), "{shown:?} is not in:\n{printed}");
+    }
+    printed
+}
+
+#[test]
+fn the_readme_works_word_for_word() {
+    assert!(follow("README.md").contains("\ntrue\n"));
+    let (readme, pipeline) = (page("README.md"), repository().join("examples/quickstart.toml"));
+    let printed = Sandbox::new().surmise(&["run", pipeline.to_str().unwrap()]).exits(0).stdout;
+    for line in printed.lines() {
+        let untimed = line.split_inclusive("equivalence queries").next().unwrap();
+        assert!(readme.contains(untimed), "the README lacks {untimed:?}");
+    }
+}
+
+#[test]
+fn the_page_on_recordings_works_word_for_word() {
+    assert!(follow("docs/how-to/explain-recordings.md").contains(r#""new2","holds":false"#));
+}
+
+#[test]
+fn links_lead_to_files() {
+    let folders =
+        ["docs", "docs/how-to"].map(|folder| repository().join(folder).read_dir().unwrap());
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let pages = files.filter(|path| path.extension() == Some("md".as_ref()));
+    for path in pages.chain([repository().join("README.md")]) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        for target in targets.filter(|target| target.ends_with(".md") || target.starts_with("../"))
+        {
+            assert!(path.parent().unwrap().join(target).exists(), "{path:?}: {target}");
+        }
+    }
+}
