@@ -12,7 +12,7 @@ use super::letters::Alphabet;
 use super::probes::Probes;
 use super::suffixes::Suffixes;
 use super::trial::Trial;
-use super::variants::{codes, detours};
+use super::variants::{beginnings, codes, detours};
 use super::walk::{Walker, recased};
 use crate::counted;
 use crate::suite::words_of;
@@ -26,7 +26,7 @@ const CATEGORIES: usize = 20_000;
 const PAIRS: usize = 250;
 const CODES: usize = 80;
 const DETOURS: usize = 80;
-const PATHS: usize = 80;
+const BEGINNINGS: usize = 80;
 const NEAR_MISSES: usize = 200;
 /// A small hypothesis is the likeliest to lack something, so it is tested as if it had this many.
 const FEWEST_STATES: usize = 10;
@@ -85,7 +85,7 @@ impl Tester for Explore {
         run("pairs", budget(PAIRS), &mut probes.pairs())?;
         run("codes", budget(CODES), &mut codes(&chart))?;
         run("detours", budget(DETOURS), &mut detours(&chart))?;
-        run("paths", budget(PATHS), &mut walker.paths())?;
+        run("beginnings", budget(BEGINNINGS), &mut beginnings(&chart, &mut walker))?;
         run("near misses", budget(NEAR_MISSES), &mut repeat_with(|| walker.near_miss()))?;
 
         let statement = statement(&self.alphabet, trial.new_words(), every_letter);

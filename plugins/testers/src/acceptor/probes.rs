@@ -103,23 +103,32 @@ impl<'a> Probes<'a> {
     }
 
     /// Each pair of classes from each live state: with its first suffix, then with its second, and so on.
+    /// Those whose first class should be a dead end seldom tell, and go at half the pace.
     pub(super) fn pairs(&self) -> impl Iterator<Item = Word> {
         let chart = self.chart;
-        let dead_ends: Vec<Vec<&[Letter]>> = chart
-            .states()
-            .map(|state| distinct([&[&[][..], chart.finish(state)], &self.cover[..]].concat()))
-            .collect();
+        let dead_ends_of = |state| {
+            let onward =
+                chart.successors(state).map(|to| chart.finish(to)).min_by_key(|it| it.len());
+            let near = [&[][..]].into_iter().chain(onward).chain([chart.finish(state)]);
+            distinct(near.chain(self.cover.iter().copied()))
+        };
+        let dead_ends: Vec<Vec<&[Letter]>> = chart.states().map(dead_ends_of).collect();
         let ranks = self
             .live()
             .map(|state| dead_ends[state.index()].len().max(self.identifiers(state).len()))
             .max();
-        let starts = (0..ranks.unwrap_or(0)).flat_map(move |rank| {
+        let starts = (0..2 * ranks.unwrap_or(0)).flat_map(move |turn| {
             self.live()
-                .flat_map(move |state| chart.classes.iter().map(move |&first| (rank, state, first)))
+                .flat_map(move |state| chart.classes.iter().map(move |&first| (turn, state, first)))
         });
-        starts.flat_map(move |(rank, state, first)| {
+        starts.flat_map(move |(turn, state, first)| {
             let middle = chart.step(state, first);
-            let dead_ends = &dead_ends[if chart.is_live(middle) { middle } else { state }.index()];
+            let (rank, last_live) = match chart.is_live(middle) {
+                true => (turn, middle),
+                false if turn % 2 == 1 => (turn / 2, state),
+                false => return Vec::new(),
+            };
+            let dead_ends = &dead_ends[last_live.index()];
             let test = |&second: &Letter| {
                 let suffix = self.endings(chart.step(middle, second), dead_ends).get(rank)?;
                 Some([chart.access(state), &[first, second], suffix].concat())

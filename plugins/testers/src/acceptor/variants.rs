@@ -8,15 +8,17 @@ use surmise_sdk::{Letter, StateId, Word};
 
 use super::chart::Chart;
 use super::letters::distinct;
+use super::walk::Walker;
+use crate::suite::words_of;
 
 /// The characters that codes are made of, and on how many edges a state must take some of them to
 /// look like the start of a list. A lone letter is more often part of a keyword.
 const KINDS: [(RangeInclusive<char>, usize); 3] = [('0'..='9', 1), ('a'..='z', 2), ('A'..='Z', 2)];
 /// Paths that meet no dead end make no tests, so no budget would stop them.
-const MOST_PATHS: usize = 5000;
+const MOST_PATHS: usize = 10_000;
 
-/// Where a state takes only some characters of a kind, each of the others and then each of the kind,
-/// in the place of two that it takes.
+/// Where a state takes only some characters of a kind, every two of that kind, in the place of two
+/// that it takes.
 pub(super) fn codes<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
     KINDS.into_iter().flat_map(move |(characters, fewest_edges)| {
         let kind: Vec<Letter> = characters.filter_map(|it| chart.alphabet.letter(it)).collect();
@@ -25,15 +27,14 @@ pub(super) fn codes<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
                 let targets = kind.iter().map(|&letter| chart.step(state, letter));
                 distinct(targets.filter(|&to| chart.is_live(to)))
             };
-            let middles = Some(onward(state)).filter(|middles| middles.len() >= fewest_edges);
-            let ends = middles.into_iter().flatten().flat_map(onward);
+            let middles = onward(state);
+            let is_picky = middles.len() >= fewest_edges
+                && kind.iter().any(|&letter| !chart.is_live(chart.step(state, letter)));
+            let ends = middles.into_iter().filter(|_| is_picky).flat_map(onward);
             let mut tests = Vec::new();
             for ending in distinct(ends.map(|end| chart.finish(end))) {
-                for &first in kind.iter().filter(|&&first| !chart.is_live(chart.step(state, first)))
-                {
-                    let test = |&second| [chart.access(state), &[first, second], ending].concat();
-                    tests.extend(kind.iter().map(test));
-                }
+                let test = |code: Word| [chart.access(state), &code, ending].concat();
+                tests.extend(words_of(kind.clone(), 2).map(test));
             }
             tests
         })
@@ -55,20 +56,39 @@ pub(super) fn detours<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
     let shortest = |&letter: &Letter| endings.iter().find(|ending| ending[0] == letter).cloned();
     let endings: Vec<Word> = useful.iter().filter_map(shortest).collect();
 
-    let mut queue = VecDeque::from([(Word::new(), chart.sfa.initial)]);
-    let paths = std::iter::from_fn(move || {
-        let (path, state) = queue.pop_front()?;
-        queue.extend(
-            steps[state.index()].iter().map(|&(letter, to)| ([&path[..], &[letter]].concat(), to)),
-        );
-        Some((path, state))
-    });
-    paths.take(MOST_PATHS).flat_map(move |(path, state)| {
+    paths(chart, steps).flat_map(move |(path, state)| {
         let dead_ends = useful.iter().filter(|&&letter| !chart.is_live(chart.step(state, letter)));
         let tests = |&letter: &Letter| {
             let path = &path;
             endings.iter().map(move |ending| [path, &[letter][..], ending].concat())
         };
         dead_ends.flat_map(tests).collect::<Vec<_>>()
+    })
+}
+
+/// Every beginning of an accepted word that the classes spell, shortest first, with a random end.
+/// The exceptions that matter, such as the 29th of February, take several letters together.
+pub(super) fn beginnings(chart: &Chart<'_>, walker: &mut Walker<'_>) -> impl Iterator<Item = Word> {
+    let steps = |state| {
+        let all = chart.classes.iter().map(|&letter| (letter, chart.step(state, letter)));
+        all.filter(|&(_, to)| chart.is_live(to)).collect()
+    };
+    paths(chart, chart.states().map(steps).collect())
+        .map(|(path, state)| [path, walker.accepted_from(state)].concat())
+}
+
+/// The words that each state's `steps` make, shortest first, and where they lead.
+fn paths(
+    chart: &Chart<'_>,
+    steps: Vec<Vec<(Letter, StateId)>>,
+) -> impl Iterator<Item = (Word, StateId)> {
+    let (mut queue, mut room) = (VecDeque::from([(Word::new(), chart.sfa.initial)]), MOST_PATHS);
+    std::iter::from_fn(move || {
+        let (path, state) = queue.pop_front()?;
+        for &(letter, to) in steps[state.index()].iter().take(room) {
+            queue.push_back(([&path[..], &[letter]].concat(), to));
+            room -= 1;
+        }
+        Some((path, state))
     })
 }

@@ -77,7 +77,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A word that a live state accepts: some random steps, and then the shortest way to acceptance.
-    fn accepted_from(&mut self, mut state: StateId) -> Word {
+    pub(super) fn accepted_from(&mut self, mut state: StateId) -> Word {
         let mut word = Word::new();
         let mean = *[2, 6, 24].choose(self.rng).expect("the list is not empty");
         while !self.rng.random_ratio(1, mean) {
@@ -100,31 +100,6 @@ impl<'a> Walker<'a> {
             _ => chart.live.choose(self.rng).copied().unwrap_or(chart.sfa.initial),
         };
         [chart.access(state), &self.accepted_from(state)].concat()
-    }
-
-    /// Each class from each live state, and then each pair of edges, so that a letter which matters
-    /// only a little later is seen to. The rest of each word is random.
-    pub(super) fn paths(&mut self) -> impl Iterator<Item = Word> {
-        let chart = self.chart;
-        let firsts =
-            chart.live.iter().flat_map(|&state| chart.classes.iter().map(move |&it| (state, it)));
-        firsts.flat_map(move |(state, first)| {
-            let (mut tests, start) = (Vec::new(), chart.step(state, first));
-            for (second, middle) in self.random_steps(start) {
-                for (third, end) in self.random_steps(middle) {
-                    let rest = self.accepted_from(end);
-                    tests.push([chart.access(state), &[first, second, third], &rest].concat());
-                }
-            }
-            tests
-        })
-    }
-
-    /// A random class on each edge to a live state.
-    fn random_steps(&mut self, state: StateId) -> Vec<(Letter, StateId)> {
-        let letters =
-            self.edges[state.index()].iter().filter_map(|edge| edge.classes.choose(self.rng));
-        letters.map(|&letter| (letter, self.chart.step(state, letter))).collect()
     }
 
     /// A word that differs a little from those accepted, or from an example of a rejected one.
