@@ -121,7 +121,7 @@ fn explore_learns(pattern: &str, algebra: Value, examples: Value) {
 #[test]
 fn explore_learns_black_boxes_from_an_example_or_two() {
     for (pattern, examples) in [
-        (r"(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}(-[a-z]+)?", json!(["1.20.3-rc"])),
+        (r"(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}(-[a-z]+)?", json!(["1.20.3"])),
         ("#([0-9a-fA-F]{3}){1,2}", json!(["#c0ffee"])),
         ("[a-z_][a-z0-9_]{0,31}", json!(["root"])),
         ("(?i)true|false", json!(["true", "false"])),

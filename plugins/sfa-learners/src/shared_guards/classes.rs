@@ -10,6 +10,9 @@ use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, Pick};
 /// Guards that cut across one another, as those over many variables do, make classes without end.
 const MOST_CLASSES: usize = u128::BITS as usize;
 
+/// By how many bytes of JSON a class may outgrow the class and the guard that it was made from.
+const SIZE_SLACK: usize = 64;
+
 /// A set of classes, one bit each.
 pub(super) type ClassSet = u128;
 
@@ -87,6 +90,14 @@ impl Classes {
             let Some(staying) = staying.filter(|_| self.classes.len() < MOST_CLASSES) else {
                 return;
             };
+            // Languages and diagrams that cut across one another multiply in size, and every
+            // guard that is guessed from such a class would be as large.
+            let size = |letters| algebra.predicate_to_json(letters).to_string().len();
+            if size(&staying.letters).max(size(&leaving.letters))
+                > size(&class.letters) + size(guard) + SIZE_SLACK
+            {
+                return;
+            }
             let new = self.classes.len();
             set |= ClassSet::from(!inside) << new;
             self.known_sets.iter_mut().for_each(|known| *known |= (*known >> index & 1) << new);

@@ -12,7 +12,7 @@ use super::letters::Alphabet;
 use super::probes::Probes;
 use super::suffixes::Suffixes;
 use super::trial::Trial;
-use super::variants::{beginnings, codes, detours};
+use super::variants::{beginnings, codes, detours, fields};
 use super::walk::{Walker, recased};
 use crate::counted;
 use crate::suite::words_of;
@@ -30,6 +30,8 @@ const BEGINNINGS: usize = 80;
 const NEAR_MISSES: usize = 200;
 /// A small hypothesis is the likeliest to lack something, so it is tested as if it had this many.
 const FEWEST_STATES: usize = 10;
+/// How many tests look for an optional last field, whatever the number of states.
+const FIELDS: usize = 1200;
 /// How many short words are tried while all words get the same verdict.
 const BLIND: usize = 20_000;
 /// The longest run of one letter among them.
@@ -83,6 +85,7 @@ impl Tester for Explore {
         every_letter &= run("letters", budget(LETTERS), &mut probes.letters())?;
         run("categories", budget(CATEGORIES), &mut probes.categories())?;
         run("pairs", budget(PAIRS), &mut probes.pairs())?;
+        run("fields", scaled(FIELDS), &mut fields(&chart))?;
         run("codes", budget(CODES), &mut codes(&chart))?;
         run("detours", budget(DETOURS), &mut detours(&chart))?;
         run("beginnings", budget(BEGINNINGS), &mut beginnings(&chart, &mut walker))?;

@@ -1,10 +1,10 @@
-//! Tests for the special cases that formats tend to have: one more entry in a list of codes, and
-//! something that is allowed after only one of the ways into a state.
+//! Tests for the special cases that formats tend to have: an optional last field, one more entry in a
+//! list of codes, and something that is allowed after only one of the ways into a state.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use surmise_sdk::{Letter, StateId, Word};
+use surmise_sdk::{Algebra, Letter, Pick, StateId, Word};
 
 use super::chart::Chart;
 use super::letters::distinct;
@@ -14,8 +14,25 @@ use crate::suite::words_of;
 /// The characters that codes are made of, and on how many edges a state must take some of them to
 /// look like the start of a list. A lone letter is more often part of a keyword.
 const KINDS: [(RangeInclusive<char>, usize); 3] = [('0'..='9', 1), ('a'..='z', 2), ('A'..='Z', 2)];
+/// What an optional last field may hold, likeliest first.
+const FIELDS: [&str; 8] = ["0", "a", "00", "000", "A", "0000", "aa", "aaa"];
 /// Paths that meet no dead end make no tests, so no budget would stop them.
 const MOST_PATHS: usize = 10_000;
+
+/// After each accepting state, each separator and then a short field.
+pub(super) fn fields<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
+    let separators = (' '..='~').filter(|character| !character.is_ascii_alphanumeric());
+    let tails = FIELDS.into_iter().flat_map(move |field| {
+        separators.clone().filter_map(move |separator| {
+            let text = [separator].into_iter().chain(field.chars());
+            text.map(|character| chart.alphabet.letter(character)).collect::<Option<Word>>()
+        })
+    });
+    tails.flat_map(move |tail| {
+        let accepting = chart.states().filter(|&state| chart.is_accepting(state));
+        accepting.map(move |state| [chart.access(state), &tail].concat())
+    })
+}
 
 /// Where a state takes only some characters of a kind, every two of that kind, in the place of two
 /// that it takes.
@@ -66,11 +83,14 @@ pub(super) fn detours<'a>(chart: &'a Chart<'a>) -> impl Iterator<Item = Word> {
     })
 }
 
-/// Every beginning of an accepted word that the classes spell, shortest first, with a random end.
-/// The exceptions that matter, such as the 29th of February, take several letters together.
+/// Every beginning of an accepted word that the classes and the guards' last letters spell, shortest
+/// first, with a random end. The exceptions that matter, such as the 29th of February,
+/// take several letters together.
 pub(super) fn beginnings(chart: &Chart<'_>, walker: &mut Walker<'_>) -> impl Iterator<Item = Word> {
     let steps = |state| {
-        let all = chart.classes.iter().map(|&letter| (letter, chart.step(state, letter)));
+        let last = |guard| chart.alphabet.algebra.witness(guard, Pick::Greatest);
+        let letters = chart.classes.iter().copied().chain(chart.guards(state).filter_map(last));
+        let all = distinct(letters).into_iter().map(|letter| (letter, chart.step(state, letter)));
         all.filter(|&(_, to)| chart.is_live(to)).collect()
     };
     paths(chart, chart.states().map(steps).collect())
