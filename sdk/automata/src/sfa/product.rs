@@ -50,6 +50,14 @@ pub(super) fn joint_edges<A: Algebra>(
 ) -> Vec<(A::Predicate, Pair)> {
     let mut joint = Vec::new();
     for a in &ours.edges {
+        // Between automata that are nearly alike, an edge mostly lies within one whose pair is
+        // no longer wanted, and one test then saves trying all the others.
+        let holds_all =
+            |b: &Edge<_>| algebra.is_empty(&algebra.and(&a.guard, &algebra.not(&b.guard)));
+        let mut unwanted = theirs.edges.iter().filter(|b| !wanted((a.to, b.to)));
+        if theirs.edges.len() > 2 && unwanted.next().is_some_and(holds_all) {
+            continue;
+        }
         for b in theirs.edges.iter().filter(|b| wanted((a.to, b.to))) {
             let guard = algebra.and(&a.guard, &b.guard);
             if !algebra.is_empty(&guard) {
