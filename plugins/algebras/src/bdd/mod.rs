@@ -6,6 +6,7 @@ mod learner;
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddValuation, BddVariable, BddVariableSet};
 use indexmap::{IndexMap, IndexSet};
 use rand::{RngExt, SeedableRng};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -221,10 +222,20 @@ impl Algebra for Bdds {
     }
 
     fn partition(&self, groups: &[Vec<BddValuation>]) -> Result<Vec<Bdd>, String> {
+        // A variable is proved to matter if flipping it alone changes a letter's group. Among
+        // many variables, others fit the samples better by chance, so those come first.
+        let group_of: FxHashMap<_, _> = decision_tree::samples::<Self>(groups).collect();
+        let mut proved = self.variables.variables();
+        proved.retain(|&variable| {
+            group_of.iter().any(|(&letter, group)| {
+                let mut flipped = letter.clone();
+                flipped.flip_value(variable);
+                group_of.get(&flipped).is_some_and(|other| other != group)
+            })
+        });
         decision_tree::partition(self, groups, |samples| {
-            let variable = best_cut(samples, self.variables.variables(), |&variable, letter| {
-                letter[variable]
-            })?;
+            let best = |among| best_cut(samples, among, |&variable, letter| letter[variable]);
+            let variable = best(proved.clone()).or_else(|_| best(self.variables.variables()))?;
             Ok(self.variables.mk_var(variable))
         })
     }
