@@ -1,6 +1,6 @@
 //! The Surmise host: it loads plugins, and composes them as a pipeline file says.
 //!
-//! This library only lets the end-to-end tests build the command. Plugins use `surmise-sdk`.
+//! This library is only the body of the command. Plugins use `surmise-sdk`.
 
 mod classify;
 mod cli;

@@ -26,6 +26,13 @@ pub(crate) enum Automaton {
 
 impl Model {
     pub(crate) fn read(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            let error =
+                Error::invalid("this is a folder, where a model is needed").in_file(path.display());
+            return Err(
+                error.with_help(format!("a run's model is {}", path.join("model.json").display()))
+            );
+        }
         match read_model(path)? {
             ModelFile::Mealy(model) => Ok(Self::Automaton(Automaton::Mealy(model))),
             ModelFile::Sfa(model) => Ok(Self::Automaton(Automaton::Sfa(model))),

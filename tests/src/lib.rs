@@ -32,7 +32,7 @@ fn deps_folder() -> PathBuf {
     std::env::current_exe().unwrap().parent().unwrap().into()
 }
 
-/// A program from this package's `src/bin`.
+/// One of the host package's programs.
 pub fn program(name: &str) -> PathBuf {
     deps_folder().with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }
@@ -95,7 +95,7 @@ impl Sandbox {
 
     /// The command, for tests that set its environment or signal it.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(program("surmise-under-test"));
+        let mut command = Command::new(program("surmise"));
         command.args(arguments).current_dir(self.0.path()).stdin(Stdio::null());
         command.env_remove("SURMISE_PLUGIN_PATH").env("XDG_DATA_HOME", self.path("user-data"));
         command

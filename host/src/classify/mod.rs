@@ -22,7 +22,7 @@ pub(crate) use self::run::{check, run};
 use self::settings::Purpose;
 pub(crate) use self::settings::{DataFlags, Settings};
 use crate::cli::Format;
-use crate::terminal::print;
+use crate::terminal::{count, print};
 
 pub(crate) fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<()> {
     let file = file.ok_or_else(|| {
@@ -30,31 +30,63 @@ pub(crate) fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> 
     })?;
     let purpose =
         Purpose { ignores_labels: true, columns: model.columns.clone(), named: Vec::new() };
-    let flags = &DataFlags { purpose, ..flags.clone() };
-    print_lines(
-        &model::read_like(&model.signature, model.interpolation, file, flags)?,
-        |Example { name, trace, .. }| {
-            if let Some(tree) = model.tree() {
-                return json!({ "trace": name, "label": model.predict(trace), "robustness": number(tree.robustness(trace)) });
-            }
-            let (class, votes) = vote(&model.trees, trace, model.labels.len());
-            let votes: Map<_, _> =
-                model.labels.iter().cloned().zip(votes.into_iter().map(Value::from)).collect();
-            json!({ "trace": name, "label": model.labels[class], "votes": votes })
-        },
-    )
+    let dataset =
+        model::read_like(&model.signature, model.interpolation, file, &flags.for_command(purpose))?;
+    warn_of_short_traces(&dataset, model.formulas().iter().map(|(_, formula)| formula));
+    print_lines(&dataset, |Example { name, trace, .. }| {
+        if let Some(tree) = model.tree() {
+            return json!({ "trace": name, "label": model.predict(trace), "robustness": number(tree.robustness(trace)) });
+        }
+        let (class, votes) = vote(&model.trees, trace, model.labels.len());
+        let votes: Map<_, _> =
+            model.labels.iter().cloned().zip(votes.into_iter().map(Value::from)).collect();
+        json!({ "trace": name, "label": model.labels[class], "votes": votes })
+    })
 }
 
 pub(crate) fn monitor(text: &str, file: &Path, flags: &DataFlags) -> Result<()> {
     let purpose = Purpose { ignores_labels: true, named: names_in(text), ..Purpose::default() };
-    let dataset = data::read(file, &DataFlags { purpose, ..flags.clone() })?;
+    let dataset = data::read(file, &flags.for_command(purpose))?;
     let formula =
         Formula::parse(text, &dataset.signature).map_err(|error| point_at(text, &error))?;
+    warn_of_short_traces(&dataset, [&formula]);
     print_lines(&dataset, |Example { name, trace, .. }| {
         let robustness = formula.robustness(trace);
         let holds = robustness > 0.0 || (robustness == 0.0 && formula.holds(trace));
         json!({ "trace": name, "holds": holds, "robustness": number(robustness) })
     })
+}
+
+/// An empty window decides a formula with infinite robustness, which would read as certainty.
+fn warn_of_short_traces<'a>(dataset: &Dataset, formulas: impl IntoIterator<Item = &'a Formula>) {
+    let start = formulas.into_iter().map(latest_start).max().unwrap_or(0);
+    let mut short = dataset.examples.iter().filter(|example| example.trace.samples() <= start);
+    if let Some(first) = short.next() {
+        tracing::warn!(
+            "a window starts at time {}, after the end of {}, first `{}`; there `always` holds and `eventually` fails",
+            dataset.signature.time(start),
+            count(short.count() + 1, "trace"),
+            first.name
+        );
+    }
+}
+
+/// The sample at which the last of a formula's windows opens.
+fn latest_start(formula: &Formula) -> usize {
+    match formula {
+        Formula::Not(inner) => latest_start(inner),
+        Formula::And(parts) | Formula::Or(parts) => {
+            parts.iter().map(latest_start).max().unwrap_or(0)
+        }
+        Formula::Implies(left, right) => latest_start(left).max(latest_start(right)),
+        Formula::Eventually(window, inner) | Formula::Always(window, inner) => {
+            window.start.saturating_add(latest_start(inner))
+        }
+        Formula::Until(left, window, right) => {
+            latest_start(left).max(window.start.saturating_add(latest_start(right)))
+        }
+        _ => 0,
+    }
 }
 
 fn print_lines(dataset: &Dataset, line: impl Fn(&Example) -> Value) -> Result<()> {

@@ -56,7 +56,7 @@ pub(crate) struct DataFlags {
     pub label_column: Option<String>,
     /// The columns to use as signals; default: all others. For files without column names, the
     /// signals' names; default: `x0`, `x1` and so on.
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES")]
     #[schemars(length(min = 1))]
     pub signals: Option<Vec<String>>,
     /// The time between samples, to which traces are resampled. Default: the data's usual step, or
@@ -70,6 +70,17 @@ pub(crate) struct DataFlags {
     #[arg(skip)]
     #[serde(skip)]
     pub purpose: Purpose,
+}
+
+impl DataFlags {
+    /// The flags of a command line, where one `--signals` is a list with commas, and several are a name each.
+    pub(super) fn for_command(&self, purpose: Purpose) -> Self {
+        let signals = match self.signals.as_deref() {
+            Some([list]) => Some(list.split(',').map(String::from).collect()),
+            _ => self.signals.clone(),
+        };
+        Self { purpose, signals, ..self.clone() }
+    }
 }
 
 /// What a command needs from a table, so that the rest cannot get in its way.

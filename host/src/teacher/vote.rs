@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use indexmap::IndexMap;
-use surmise_sdk::{Error, Letter, Output, Query, Result};
+use surmise_sdk::{Error, ErrorKind, Letter, Output, Query, Result};
 
 use super::Teacher;
 use super::cache::{Conflict, SETTLED};
@@ -21,6 +21,21 @@ const MAX_RUNS: usize = 40;
 impl Teacher {
     /// Repairs the cache if it was wrong. Returns whether that changed an answer that may have been used.
     pub(super) fn settle(&mut self, conflict: &Conflict) -> Result<bool> {
+        let mut revised = false;
+        loop {
+            let replayed = self.system.counts.replayed();
+            match self.vote(conflict, &mut revised) {
+                // That vote ended the earlier run, and the user may have mended its cause since.
+                Err(error)
+                    if error.kind() == ErrorKind::Failed
+                        && self.system.counts.replayed() > replayed => {}
+                outcome => return outcome.map(|overturned| revised | overturned),
+            }
+        }
+    }
+
+    /// Sets `revised` if settling an earlier part of the word changes an answer.
+    fn vote(&mut self, conflict: &Conflict, revised: &mut bool) -> Result<bool> {
         let (cached, seen) = self.cache.observation(conflict.node);
         if cached == conflict.seen || cached == Output::UNKNOWN {
             return Ok(false);
@@ -32,13 +47,12 @@ impl Teacher {
             ));
         }
         self.system.counts.conflicts.fetch_add(1, Relaxed);
-        let mut revised = false;
         let mut votes: IndexMap<Output, usize> = IndexMap::new();
         for _ in 0..MAX_RUNS {
             let run = self.system.run(&[Query::new(&conflict.word)], Reason::Doubt)?.remove(0);
             match self.cache.record(&conflict.word, &run.outputs, run.repeated) {
                 Err(earlier) if earlier.node != conflict.node => {
-                    revised |= self.settle(&earlier)?
+                    *revised |= self.settle(&earlier)?
                 }
                 _ => *votes.entry(run.outputs[run.outputs.len() - 1]).or_default() += 1,
             }
@@ -50,7 +64,7 @@ impl Teacher {
                 break;
             } else if cast >= if cast == support { QUICK_VOTES } else { FULL_VOTES } {
                 self.system.forget_places();
-                return Ok(revised | self.apply(conflict, leader, (cached, seen))?);
+                return self.apply(conflict, leader, (cached, seen));
             }
         }
         let other = votes.keys().copied().find(|&output| output != cached).unwrap_or(conflict.seen);
@@ -120,8 +134,11 @@ impl Teacher {
         } else {
             format!("ends sometimes with {first:?} and sometimes with {second:?}")
         };
+        let resumed = self.system.counts.replayed() > 0;
+        let change =
+            if resumed { "; or the system or a secret has changed since the journal" } else { "" };
         Error::failed(format!(
-            "the system is nondeterministic: the word {word} {outcome}\nlikely cause: {cause}"
+            "the system is nondeterministic: the word {word} {outcome}\nlikely cause: {cause}{change}"
         ))
         .with_help("`surmise query` shows what the system sends for that word")
     }

@@ -237,6 +237,10 @@ fn monitor_and_eval_read_what_they_need_as_the_model_s_data_was_read() {
     sandbox.write("log.csv", format!("time,x,note,label\n{rows}"));
     let line = sandbox.surmise(&["monitor", "always[1,1](x > 0)", "log.csv"]).exits(0).json();
     assert_eq!(line["robustness"], 60.0);
+    sandbox.surmise(&["monitor", "always(y > 0)", "log.csv"]).fails(2, &["unknown signal `y`"]);
+    sandbox
+        .surmise(&["monitor", "F[1,2] G[2,3](x > 0)", "log.csv"])
+        .fails(0, &["after the end of 1 trace"]);
 
     sandbox
         .write("train.csv", "unit,cycle,x,label\na,0,1,low\na,1,2,low\nb,0,8,high\nb,1,9,high\n");

@@ -16,7 +16,7 @@ fn blocks<'a>(page: &'a str, fence: &'a str) -> impl Iterator<Item = &'a str> {
 fn follow(name: &str) -> String {
     let (page, sandbox) = (page(name), Sandbox::new());
     sandbox.write("bin/.keep", "");
-    std::os::unix::fs::symlink(program("surmise-under-test"), sandbox.path("bin/surmise")).unwrap();
+    std::os::unix::fs::symlink(program("surmise"), sandbox.path("bin/surmise")).unwrap();
     let mut shell = Command::new("/bin/sh");
     shell.args(["-ec", &blocks(&page, "```sh\n").collect::<String>()]);
     shell.current_dir(sandbox.path("")).env("PATH", sandbox.path("bin"));

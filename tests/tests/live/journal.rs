@@ -103,3 +103,14 @@ fn seed_workers_and_time_outs_may_change_even_after_glitches() {
     let summary = rig.learn(&rig.process(&[]), &["--resume", "--set", "workers=3"]);
     assert!(summary["replayed"].as_u64() > Some(0));
 }
+
+#[test]
+fn a_resume_against_a_changed_system_does_not_spoil_the_journal() {
+    let rig = Rig::new();
+    let (pipeline, system) = (rig.process(&[]), rig.sandbox.read("system.json"));
+    stopped_early(&rig, &pipeline);
+    rig.sandbox.write("system.json", system.replace("\"ok\"", "\"denied\""));
+    rig.sandbox.run(&pipeline, &["--resume"]).fails(1, &["has changed since the journal"]);
+    rig.sandbox.write("system.json", system);
+    assert!(rig.learn(&pipeline, &["--resume"])["replayed"].as_u64() >= Some(60));
+}

@@ -1,4 +1,4 @@
-//! A machine behind `src/bin/adapter.rs`, and what that adapter saw.
+//! A machine behind `tests/adapter.rs`, and what that adapter saw.
 
 use std::fs;
 use std::path::Path;

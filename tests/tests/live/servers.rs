@@ -134,3 +134,12 @@ fn growth_names_the_rule_to_blame() {
         .run(&pipeline, &[])
         .fails(4, &["outputs keep growing", "rules[0] `^queued (.*)`"]);
 }
+
+#[test]
+fn a_server_that_never_answers_gets_an_early_warning() {
+    let rig = Rig::new();
+    let pipeline = with(with(rig.tcp(&[]), "oracle.suffix", ""), "oracle.reply.silence_ms", 1);
+    let pipeline = with(pipeline, "examples.words", vec![vec!["look"; 20]]);
+    let outcome = rig.sandbox.run(&pipeline, &["--set", "limits.queries=1"]);
+    outcome.fails(4, &["answered none of 20 requests", "`suffix"]);
+}

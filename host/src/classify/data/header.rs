@@ -21,6 +21,8 @@ pub(super) struct Header {
     pub signals: Vec<usize>,
     /// Columns that look like bookkeeping, and would give the label away if they were signals.
     pub left_out: Vec<usize>,
+    /// A formula names a signal that is not here. That is the error to show, so no reading matters.
+    pub names_only: bool,
 }
 
 /// What a column may be for, other than a signal.
@@ -178,9 +180,10 @@ impl Header {
                 !names[column].is_empty() && ![trace, time, label].contains(&Some(column))
             })
             .collect();
-        if !wanted.is_empty()
-            && wanted.iter().all(|name| others.iter().any(|&column| names[column] == *name))
-        {
+        let has_wanted =
+            wanted.iter().all(|name| others.iter().any(|&column| names[column] == *name));
+        let names_only = !has_wanted && listed.is_none();
+        if has_wanted && !wanted.is_empty() {
             // The operators `F`, `G` and `U` may be signals too.
             others.retain(|&column| {
                 wanted.contains(&names[column]) || ["F", "G", "U"].contains(&names[column].as_str())
@@ -199,6 +202,6 @@ impl Header {
                 signals.len()
             )));
         }
-        Ok(Self { names, trace, time, label, signals, left_out })
+        Ok(Self { names, trace, time, label, signals, left_out, names_only })
     }
 }

@@ -105,6 +105,9 @@ impl Table<'_> {
             "there is no time column, so rows count as one step apart; `time_column` names one"
                 .into()
         });
+        let untraced = (trace.is_none() && time.is_none()).then(|| {
+            "nor is there a trace column, so a file is one trace; `trace_column` names one".into()
+        });
         let is_ordered =
             |rows: &Rows| rows.times.is_sorted() || rows.times.iter().rev().is_sorted();
         let merged = (trace.is_none() && !self.traces.values().all(is_ordered)).then(|| {
@@ -116,7 +119,7 @@ impl Table<'_> {
                 names[column]
             )
         });
-        untimed.into_iter().chain(merged).chain(left_out).collect()
+        untimed.into_iter().chain(untraced).chain(merged).chain(left_out).collect()
     }
 
     fn add(&mut self, row: &StringRecord, line: u64) -> Result<()> {
@@ -176,7 +179,7 @@ impl Table<'_> {
             let help = "leave a missing reading empty; if this column is not a signal, list those that are with `signals` or `--signals`";
             readings.push(
                 self.numbers
-                    .read(cell(column), line)
+                    .read(if self.header.names_only { "0" } else { cell(column) }, line)
                     .map_err(|cause| refuse(column, &cause).with_help(help))?,
             );
         }

@@ -17,6 +17,8 @@ use super::server::Server;
 const FAREWELL_TIME: Duration = Duration::from_millis(250);
 /// A server that lets that time pass this often in a row is not waited for again.
 const FAREWELLS_MISSED: u8 = 3;
+/// A server that has answered none of this many requests may be waiting for their ends.
+const UNANSWERED: u8 = 20;
 
 enum State {
     /// The next request opens a connection.
@@ -32,6 +34,8 @@ pub(super) struct Conversation {
     endpoint: Endpoint,
     crashed: bool,
     farewells_missed: u8,
+    /// Counts requests until the first is answered, or the user has been warned.
+    unanswered: Option<u8>,
     transcript: Transcript,
 }
 
@@ -52,6 +56,7 @@ impl Conversation {
             endpoint,
             crashed: false,
             farewells_missed: 0,
+            unanswered: Some(0),
             transcript,
         }
     }
@@ -195,7 +200,15 @@ impl Session for Conversation {
             .inputs
             .get(input)
             .ok_or_else(|| Error::invalid(format!("there is no input `{input}`")))?;
-        self.ask(request).map_err(|error| within(error, format!("on the input `{input}`")))
+        let output = self.ask(request);
+        self.unanswered =
+            self.unanswered.filter(|_| self.transcript.received.is_empty()).map(|count| count + 1);
+        if self.unanswered.take_if(|count| *count == UNANSWERED).is_some() {
+            tracing::warn!(
+                "the server has answered none of {UNANSWERED} requests; if they should end a line, set `suffix = \"\\r\\n\"`, in double quotes"
+            );
+        }
+        output.map_err(|error| within(error, format!("on the input `{input}`")))
     }
 
     fn last_exchange(&self) -> Option<Exchange> {

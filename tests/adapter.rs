@@ -23,6 +23,7 @@ use std::time::Duration;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
+use surmise_sdk::files::{ModelFile, read_model};
 use surmise_sdk::{Letter, NamedMealy, Rng, StateId};
 
 struct System {
@@ -114,7 +115,9 @@ fn main() -> io::Result<()> {
         std::fs::create_dir_all(folder)
             .and_then(|()| File::options().append(true).create(true).open(path))
     };
-    let model = surmise_tests::read_mealy(Path::new(&arguments[0]));
+    let Ok(ModelFile::Mealy(model)) = read_model(Path::new(&arguments[0])) else {
+        panic!("the first argument is a Mealy machine")
+    };
     let mut system = System {
         state: model.machine.initial(),
         model,
