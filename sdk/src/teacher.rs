@@ -51,6 +51,11 @@ pub trait Teacher {
         Ok(())
     }
 
+    /// Whether [`confirm`](Self::confirm) does anything, and so evidence is worth gathering.
+    fn needs_confirmation(&self) -> bool {
+        true
+    }
+
     /// How many queries can run at once.
     fn workers(&self) -> usize {
         1

@@ -19,12 +19,9 @@ pub(super) fn check(hypothesis: &Hypothesis, symbols: &Symbols) -> Result<()> {
             sfa.check(algebra).map_err(Error::failed)
         }
         (Hypothesis::Mealy(machine), &Alphabet::Inputs(inputs)) => {
-            let highest = machine
-                .table()
-                .iter()
-                .map(|transition| transition.output)
-                .max()
-                .unwrap_or_default();
+            let highest = Output(
+                machine.table().iter().map(|transition| transition.output.0).fold(0, u32::max),
+            );
             if machine.input_count() != inputs {
                 Err(Error::failed(format!(
                     "its machine has {} inputs, and the system has {inputs}",

@@ -324,6 +324,10 @@ impl surmise_sdk::Teacher for Teacher {
         })
     }
 
+    fn needs_confirmation(&self) -> bool {
+        !self.deterministic
+    }
+
     fn workers(&self) -> usize {
         self.system.workers.len()
     }

@@ -117,6 +117,19 @@ impl LSharp {
         edge: Edge,
         teacher: &mut dyn Teacher,
     ) -> Result<()> {
+        if teacher.needs_confirmation() {
+            self.confirm(self.evidence(edge.to), teacher)?;
+        }
+        let state = self.basis.add(edge.to, self.basis.word(slot));
+        self.twins.pending.extend(self.basis.target(slot).map(|twin| (state, twin)));
+        self.assign(slot, edge, state, Status::Promoted, ClassId::default());
+        self.unexplored.extend(self.basis.slots(state));
+        self.context.progress(self.basis.len() as u64, None);
+        self.context.check_cancelled()
+    }
+
+    /// The nodes whose outputs set `node` apart from each state.
+    fn evidence(&self, node: NodeId) -> Vec<NodeId> {
         // A few witnesses serve for most states, and each costs a query to confirm.
         let mut witnesses: Vec<Trace> = Vec::new();
         let mut evidence = Vec::new();
@@ -124,20 +137,14 @@ impl LSharp {
             let mut found =
                 witnesses.iter().find_map(|trace| self.tree.contradiction(state, trace));
             if found.is_none() {
-                let witness = self.tree.witness(edge.to, state).unwrap_or_default();
-                witnesses.push(self.tree.trace(edge.to, &witness));
-                evidence.push(self.tree.end(edge.to, &witness));
+                let witness = self.tree.witness(node, state).unwrap_or_default();
+                witnesses.push(self.tree.trace(node, &witness));
+                evidence.push(self.tree.end(node, &witness));
                 found = Some(self.tree.end(state, &witness));
             }
             evidence.extend(found);
         }
-        self.confirm(evidence, teacher)?;
-        let state = self.basis.add(edge.to, self.basis.word(slot));
-        self.twins.pending.extend(self.basis.target(slot).map(|twin| (state, twin)));
-        self.assign(slot, edge, state, Status::Promoted, ClassId::default());
-        self.unexplored.extend(self.basis.slots(state));
-        self.context.progress(self.basis.len() as u64, None);
-        self.context.check_cancelled()
+        evidence
     }
 
     /// Has the teacher confirm the words to these nodes, each only once.
@@ -209,7 +216,7 @@ impl Learner for LSharp {
                 break;
             }
         }
-        if self.may_be_complete() {
+        if self.may_be_complete() && teacher.needs_confirmation() {
             // No tester will run, so nothing else would expose a glitch.
             let ends =
                 self.tree.edges().map(|(_, edge)| edge.to).filter(|&node| self.tree.is_leaf(node));

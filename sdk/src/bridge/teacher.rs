@@ -67,6 +67,10 @@ impl abi::Teacher for Lent<'_> {
         answer(|| self.0.confirm(&words.iter().map(|word| cast_slice(word)).collect::<Vec<_>>()))
     }
 
+    fn needs_confirmation(&self) -> Outcome<bool> {
+        answer(|| Ok(self.0.needs_confirmation()))
+    }
+
     fn workers(&self) -> Outcome<usize> {
         answer(|| Ok(self.0.workers()))
     }
@@ -94,6 +98,10 @@ impl Teacher for Borrowed<'_> {
         let words: Vec<RSlice<'_, u32>> =
             words.iter().map(|word| cast_slice(word).into()).collect();
         from_outcome(self.0.confirm(words.as_slice().into()))
+    }
+
+    fn needs_confirmation(&self) -> bool {
+        or_raise(self.0.needs_confirmation())
     }
 
     fn workers(&self) -> usize {

@@ -43,7 +43,8 @@ impl Mealy {
             ));
         }
         let states = table.len() / inputs;
-        let highest = table.iter().map(|transition| transition.to).fold(initial, StateId::max);
+        let highest =
+            StateId(table.iter().map(|transition| transition.to.0).fold(initial.0, u32::max));
         if highest.index() >= states {
             return Err(format!("state {} is out of range: there are {states} states", highest.0));
         }

@@ -64,6 +64,7 @@ pub trait Teacher {
     fn test(&mut self, batch: RSlice<'_, Query<'_>>) -> Outcome<ROption<RVec<u32>>>;
     fn recall(&mut self, word: RSlice<'_, u32>) -> Outcome<RVec<u32>>;
     fn confirm(&mut self, words: RSlice<'_, RSlice<'_, u32>>) -> Outcome<()>;
+    fn needs_confirmation(&self) -> Outcome<bool>;
     #[sabi(last_prefix_field)]
     fn workers(&self) -> Outcome<usize>;
 }
