@@ -80,13 +80,15 @@ pub(super) unsafe fn open(table: *const c::Oracle) -> Result<OpenPlugin> {
     let (name, properties) = (functions.name.clone(), schema["properties"].clone());
     let new = move |options: Table, context: &Context| {
         let options = Value::from(options);
-        let identity = options
+        let identifying: Value = options
             .as_object()
             .into_iter()
             .flatten()
             .filter(|(key, _)| properties[key]["x-surmise-identity"] != false)
             .map(|(key, value)| (key.clone(), value.clone()))
             .collect();
+        // A level down, since a new key at the top is taken for a later release's.
+        let identity = json!({ "options": identifying });
         Ok(COracle { functions: functions.clone(), options, identity, context: context.clone() })
     };
     let mut plugin =
