@@ -121,18 +121,21 @@ pub trait Oracle: Send + Sync {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Exchange {
-    /// What was sent, in readable form.
+    /// What was sent, in readable form. It may have several lines.
     pub sent: String,
     /// What came back, in readable form.
     pub received: String,
     /// The rules that turned it into the output, if any did.
     pub rule: Option<String>,
+    /// More lines for `surmise query`, each with a short label. Like `sent` and `received`, they are shown
+    /// nowhere else, so they may hold tokens.
+    pub details: Vec<(String, String)>,
 }
 
 impl Exchange {
     /// Describes one call.
     pub fn new(sent: String, received: String, rule: Option<String>) -> Self {
-        Self { sent, received, rule }
+        Self { sent, received, rule, details: Vec::new() }
     }
 }
 

@@ -213,10 +213,22 @@ fn derivatives(secret: &str) -> impl Iterator<Item = String> {
     forms.into_iter().filter(|form| form.len() >= SHORTEST_PIECE)
 }
 
-/// How much of the start of `text` is `form`, whole or up to where an excerpt cuts it off.
+/// How much of the start of `text` is `form`, whole or up to where an excerpt cuts it off. Any of its
+/// bytes may be escaped as in a URL.
 fn extent(form: &str, text: &str) -> Option<usize> {
-    let shared = form.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count();
-    let cut =
-        || shared >= SHORTEST_PIECE && text.get(shared..).is_some_and(|rest| rest.starts_with('…'));
-    (shared == form.len() || cut()).then_some(shared)
+    let (mut shared, mut length) = (0, 0);
+    for byte in form.bytes() {
+        length += match &text.as_bytes()[length..] {
+            [b'%', high, low, ..] if hex::decode([*high, *low]).is_ok_and(|it| it == [byte]) => 3,
+            [same, ..] if *same == byte => 1,
+            _ => break,
+        };
+        shared += 1;
+    }
+    let rest = text.get(length..)?;
+    if shared == form.len() || shared >= SHORTEST_PIECE && rest.starts_with('…') {
+        return Some(length);
+    }
+    // The secret itself may hold what looks like an escape.
+    text.starts_with(form).then_some(form.len())
 }

@@ -97,8 +97,10 @@ fn assign(
     cancel: &Cancel,
     body: impl FnOnce(Assignment<'_>) -> Result<Exit>,
 ) -> Result<Exit> {
-    let pipeline = &read_pipeline(&arguments.pipeline, &arguments.overrides)?;
+    let mut pipeline = read_pipeline(&arguments.pipeline, &arguments.overrides)?;
     let registry = &Registry::load(sources, &pipeline.plugins())?;
+    pipeline.read_overrides_as(|| jobs::schema(registry));
+    let pipeline = &pipeline;
     let assignment = Assignment { pipeline, registry, cancel, observer: &ProgressLine };
     let result = job_of(pipeline).and_then(|_| body(assignment));
     progress::clear();

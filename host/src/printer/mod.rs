@@ -41,16 +41,16 @@ pub(crate) fn verification(found: &Verification, Cost { queries, symbols }: Cost
 }
 
 pub(crate) fn exchange(Exchanged { title, exchange, output }: Exchanged) -> String {
-    let details = exchange.into_iter().flat_map(|exchange| {
-        [
-            ("sent", Some(exchange.sent)),
-            ("received", Some(exchange.received)),
-            ("rule", exchange.rule),
-        ]
+    let mut rows = Vec::new();
+    if let Some(exchange) = exchange {
+        rows.extend([("sent".into(), exchange.sent), ("received".into(), exchange.received)]);
+        rows.extend(exchange.rule.map(|rule| ("rule".into(), rule)));
+        rows.extend(exchange.details);
+    }
+    rows.extend(output.map(|output| ("output".into(), plain(&redact(&output)))));
+    let rows = rows.iter().map(|(label, text)| {
+        let lines = Vec::from_iter(redact(text).split('\n').map(plain)).join("\n            ");
+        format!("\n  {:<9} {}", plain(label), if text.is_empty() { "(nothing)" } else { &lines })
     });
-    let lines = details.chain([("output", output)]).filter_map(|(name, text)| {
-        let text = Some(plain(&redact(&text?))).filter(|text| !text.is_empty());
-        Some(format!("\n  {name:<9} {}", text.as_deref().unwrap_or("(nothing)")))
-    });
-    std::iter::once(plain(&redact(&title))).chain(lines).collect()
+    std::iter::once(plain(&redact(&title))).chain(rows).collect()
 }

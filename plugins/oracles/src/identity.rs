@@ -1,34 +1,37 @@
-//! What a journal records of an oracle's options.
+//! What a journal records of an oracle's options: all that are not marked as [`incidental`].
 //!
-//! Invariant: each key is named here and not by an options struct, is always present, and is null at
-//! its default. So a journal outlives new options, and a key that it lacks is one that came later.
+//! Invariant: each key is always present, and is null at its default. So a journal outlives new
+//! options, and a key that it lacks is one that came later. Renaming an option would orphan journals.
 
+use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+use surmise_sdk::host::options_schema;
 
-#[derive(Default)]
-pub(crate) struct Identity(Map<String, Value>);
+const MARK: &str = "x-incidental";
 
-impl Identity {
-    /// Records an option whose default is its type's.
-    pub(crate) fn with<T: Serialize + Default>(self, key: &str, value: &T) -> Self {
-        self.with_default(key, value, T::default())
-    }
-
-    pub(crate) fn with_default(
-        mut self,
-        key: &str,
-        value: impl Serialize,
-        default: impl Serialize,
-    ) -> Self {
-        let value = Some(json!(value)).filter(|value| *value != json!(default));
-        self.0.insert(key.into(), value.into());
-        self
-    }
+/// Marks an option that may change between a run and its resumption, such as a port or a time-out.
+pub(crate) fn incidental(schema: &mut Schema) {
+    schema.insert(MARK.into(), true.into());
 }
 
-impl From<Identity> for Value {
-    fn from(identity: Identity) -> Self {
-        identity.0.into()
+/// The options by their dotted names. Lists, and tables whose keys are the user's, stay whole.
+pub(crate) fn of<O: Serialize + JsonSchema>(options: &O) -> Value {
+    let mut identity = Map::new();
+    collect(&options_schema::<O>(), &json!(options), "", &mut identity);
+    identity.into()
+}
+
+fn collect(schema: &Value, table: &Value, prefix: &str, identity: &mut Map<String, Value>) {
+    for (key, option) in schema["properties"].as_object().into_iter().flatten() {
+        let (name, value) = (format!("{prefix}{key}"), &table[key]);
+        if option[MARK] == true {
+            continue;
+        } else if option["properties"].is_object() {
+            collect(option, value, &format!("{name}."), identity);
+        } else {
+            let is_default = *value == option["default"];
+            identity.insert(name, if is_default { Value::Null } else { value.clone() });
+        }
     }
 }

@@ -1,13 +1,21 @@
-//! Oracles for models, patterns, programs and TCP servers.
+//! Oracles for models, patterns, programs and servers.
+//!
+//! The oracles of live services share four parts: `transport`, `variables`, `rules` and `server`.
 
 mod command;
+mod http;
 mod identity;
+mod messages;
 mod model;
+mod pattern;
 mod process;
 mod readable;
 mod regex;
+mod rules;
+mod server;
 mod settings;
-mod tcp;
+mod transport;
+mod variables;
 
 use surmise_sdk::Plugin;
 
@@ -18,5 +26,7 @@ pub fn module() -> Plugin {
         .oracle("regex", regex::build)
         .oracle("process", process::build)
         .oracle("command", command::build)
-        .oracle("tcp", tcp::build)
+        .oracle("tcp", messages::tcp::build)
+        .oracle("udp", messages::udp::build)
+        .oracle("http", http::build)
 }

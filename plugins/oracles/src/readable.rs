@@ -1,6 +1,8 @@
-//! Shows a system's bytes to people.
+//! Writes a system's bytes as text.
 
 use std::fmt::Write;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 /// How many bytes of a reply an error message quotes.
 const EXCERPT_BYTES: usize = 400;
@@ -27,6 +29,19 @@ pub(crate) fn json_text(bytes: &[u8]) -> String {
         let _ = write!(shown, "{}", chunk.invalid().escape_ascii());
     }
     shown
+}
+
+/// The bytes with all but RFC 3986's unreserved characters escaped, which suits any part of a URL or a form.
+pub(crate) fn percent_encoded(bytes: &[u8]) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    percent_encode(bytes, ESCAPED).to_string()
+}
+
+/// The text as it stands between the quotes of a JSON string.
+pub(crate) fn json_escaped(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].into()
 }
 
 /// The start of the bytes as `show` writes them, between backticks.

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use regex::bytes::{Regex, RegexBuilder};
 use surmise_sdk::child::Program;
-use surmise_sdk::{Context, Error, Result};
+use surmise_sdk::{Context, Error, ErrorKind, Result};
 
 /// The longest time-out: a day.
 pub(crate) const MAX_MS: u64 = 86_400_000;
@@ -38,16 +37,6 @@ pub(crate) fn program(
     Ok(program.with_environment(env.clone()))
 }
 
-/// Compiles a pattern for what a system sends. `.` matches line ends too.
-pub(crate) fn pattern(source: &str) -> Result<Regex> {
-    RegexBuilder::new(source).dot_matches_new_line(true).build().map_err(|cause| {
-        // The library draws the pattern over several lines, and gives the cause on the last.
-        let cause = cause.to_string();
-        let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        Error::invalid(format!("invalid pattern `{source}`: {cause}"))
-    })
-}
-
 /// Refuses an alphabet that is empty, or has a blank or repeated name.
 pub(crate) fn check_inputs<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
     let mut seen = rustc_hash::FxHashSet::default();
@@ -65,4 +54,42 @@ pub(crate) fn check_inputs<'a>(names: impl IntoIterator<Item = &'a String>) -> R
         );
     }
     Ok(())
+}
+
+/// Compiles each entry of a list. An error blames its entry.
+pub(crate) fn each<'a, T, U>(
+    entries: &'a [T],
+    mut compile: impl FnMut(usize, &'a T) -> Result<U>,
+) -> Result<Vec<U>> {
+    let entries = entries.iter().enumerate();
+    entries.map(|(index, entry)| compile(index, entry).map_err(|error| error.at(index))).collect()
+}
+
+/// For `skip_serializing_if`, which keeps a later option out of the entries that journals record.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Says during which request an error came.
+pub(crate) fn within(error: Error, place: String) -> Error {
+    if error.kind() == ErrorKind::Stopped { error } else { error.context(place) }
+}
+
+/// Refuses an option that the choice beside it would ignore.
+pub(crate) fn only_with<T>(
+    option: &Option<T>,
+    key: &str,
+    applies: bool,
+    choice: &str,
+) -> Result<()> {
+    if option.is_some() && !applies {
+        return Err(Error::invalid(format!("`{key}` works only with `{choice}`")).at(key));
+    }
+    Ok(())
+}
+
+pub(crate) fn required<'a, T>(option: &'a Option<T>, key: &str, chooser: &str) -> Result<&'a T> {
+    option
+        .as_ref()
+        .ok_or_else(|| Error::invalid(format!("this `{chooser}` needs `{key}`")).at(chooser))
 }

@@ -35,6 +35,22 @@ pub(super) fn faults<'a>(schema: &'a Value, value: &'a Value) -> Vec<Fault<'a>> 
     Place { root: schema, path: Vec::new(), value, depth: 0 }.faults(schema)
 }
 
+/// Whether the value at `path` is at fault only for not being text, in the form that its tables have chosen.
+pub(super) fn wants_text(faults: &[Fault<'_>], path: &[String]) -> bool {
+    faults.iter().filter(|fault| path.starts_with(&fault.path)).any(|fault| match &fault.kind {
+        Kind::WrongType(types) => fault.path == path && types.iter().any(|it| it == "string"),
+        Kind::NoAlternative(each) => {
+            // A form whose constant is not met is that of another `kind` or job.
+            let is_other = |inner: &Fault<'_>| {
+                matches!(inner.kind, Kind::NotAmong([_]))
+                    && inner.path.len() == fault.path.len() + 1
+            };
+            each.iter().any(|faults| !faults.iter().any(is_other) && wants_text(faults, path))
+        }
+        _ => false,
+    })
+}
+
 #[derive(Clone)]
 struct Place<'a> {
     root: &'a Value,

@@ -7,6 +7,7 @@ use serde_json::Value;
 use surmise_sdk::files::{parse_json, read_text};
 use surmise_sdk::{Error, Result};
 
+use super::faults::{faults, wants_text};
 use super::from_toml;
 use super::locate::{self, Syntax};
 use super::schema::{self, Table};
@@ -22,8 +23,8 @@ pub struct Pipeline {
     path: PathBuf,
     syntax: Syntax,
     text: String,
-    /// The keys that `--set` changed.
-    overridden: Vec<Vec<String>>,
+    /// The keys that `--set` changed, each with its value as it was typed.
+    overridden: Vec<(Vec<String>, String)>,
     /// The content, with overrides applied and secrets filled in.
     pub(crate) document: Value,
     pub secrets: Secrets,
@@ -97,8 +98,35 @@ impl Pipeline {
                 from_toml::to_json(value, &keys).map_err(|it| refuse(it.message()))?
             }
         };
-        self.overridden.push(keys);
+        self.overridden.push((keys, text.into()));
         Ok(())
+    }
+
+    /// Shells strip quotes, so `--set` cannot tell `0` from `"0"`. Where `schema` wants text, it is text.
+    pub fn read_overrides_as(&mut self, schema: impl FnOnce() -> Value) {
+        let is_scalar = |value: &Value| value.is_number() || value.is_boolean();
+        let pointer = |keys: &[String]| -> String {
+            keys.iter()
+                .map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1")))
+                .collect()
+        };
+        let doubtful = self.overridden.iter().rev();
+        let mut doubtful = Vec::from_iter(
+            doubtful
+                .filter(|(keys, _)| self.document.pointer(&pointer(keys)).is_some_and(is_scalar)),
+        );
+        if doubtful.is_empty() {
+            return;
+        }
+        let (schema, document) = (schema(), self.document.clone());
+        let faults = faults(&schema, &document);
+        doubtful.retain(|(keys, _)| wants_text(&faults, keys));
+        for (keys, text) in doubtful {
+            if let Some(slot) = self.document.pointer_mut(&pointer(keys)).filter(|it| is_scalar(it))
+            {
+                *slot = text.as_str().into();
+            }
+        }
     }
 
     fn fill_in_secrets(&mut self) -> Result<()> {
@@ -167,8 +195,8 @@ impl Pipeline {
             return error;
         }
         let blamed = error.option();
-        let place = match self.overridden.iter().rev().find(|keys| blamed.starts_with(keys)) {
-            Some(keys) => format!("--set {}", keys.join(".")),
+        let place = match self.overridden.iter().rev().find(|(keys, _)| blamed.starts_with(keys)) {
+            Some((keys, _)) => format!("--set {}", keys.join(".")),
             None => locate::place(
                 &self.path,
                 &self.text,

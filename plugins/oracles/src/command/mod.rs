@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use regex::bytes::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +12,8 @@ use surmise_sdk::{
     Context, Description, DynAlgebra, Error, ErrorKind, Exchange, Oracle, Result, Session,
 };
 
-use crate::identity::Identity;
+use crate::identity::{self, incidental};
+use crate::pattern::Pattern;
 use crate::readable::{excerpt, text};
 use crate::settings::{self, MAX_MS, millis};
 
@@ -43,18 +43,22 @@ pub(crate) struct Options {
     stream: Stream,
     /// The exit statuses other than 0 that are answers. Any other is then an error, so that a broken
     /// program is not learned as one that rejects. Default: all of them.
+    #[schemars(transform = incidental)]
     reject_statuses: Option<Vec<u8>>,
     /// How long one run may take, in milliseconds.
     #[serde(default = "settings::default_timeout_ms")]
     #[schemars(range(min = 1, max = MAX_MS))]
+    #[schemars(transform = incidental)]
     timeout_ms: u64,
     /// How much one run may print.
     #[serde(default = "settings::default_max_reply_bytes")]
     #[schemars(range(min = 1))]
+    #[schemars(transform = incidental)]
     max_reply_bytes: usize,
     /// Promises that a word always gets the same answer. Nothing is then asked twice to confirm it,
     /// and a conflict is an error.
     #[serde(default)]
+    #[schemars(transform = incidental)]
     deterministic: bool,
 }
 
@@ -73,19 +77,14 @@ pub(crate) struct Command(Arc<Plan>);
 struct Plan {
     options: Options,
     program: Program,
-    pattern: Option<Regex>,
+    pattern: Option<Pattern>,
     /// The position of the first `{word}` in the command.
     word_argument: Option<usize>,
 }
 
 pub(crate) fn build(options: Options, context: &Context) -> Result<Command> {
     let program = settings::program(&options.command, &options.env, context)?;
-    let pattern = options
-        .pattern
-        .as_deref()
-        .map(settings::pattern)
-        .transpose()
-        .map_err(|error| error.at("pattern"))?;
+    let pattern = Pattern::optional(&options.pattern, "pattern")?;
     let word_argument = options.command.iter().position(|argument| argument == PLACEHOLDER);
     if word_argument == Some(0) {
         return Err(Error::invalid("`{word}` cannot be the program").at(0).at("command"));
@@ -106,16 +105,9 @@ pub(crate) fn build(options: Options, context: &Context) -> Result<Command> {
 
 impl Oracle for Command {
     fn describe(&self) -> Description {
-        let Options { command, env, newline, pattern, stream, deterministic, .. } = &self.0.options;
-        let identity = Identity::default()
-            .with("command", command)
-            .with("env", env)
-            .with("newline", newline)
-            .with("pattern", pattern)
-            .with("stream", stream);
-        let mut description = Description::acceptor(identity);
+        let mut description = Description::acceptor(identity::of(&self.0.options));
         description.copies = None;
-        description.deterministic = *deterministic;
+        description.deterministic = self.0.options.deterministic;
         description
     }
 

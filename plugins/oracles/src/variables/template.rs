@@ -1,0 +1,99 @@
+//! Text of a request in which `${var:NAME}` stands for a value. `$${var:` stands for `${var:` itself.
+
+use surmise_sdk::{Error, Result};
+
+use super::{Values, Variable, Variables, is_name};
+
+const OPENING: &str = "${var:";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Template(Vec<Piece>);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Piece {
+    Text(String),
+    Value(Variable),
+}
+
+impl Template {
+    pub(crate) fn new(written: &str, variables: &Variables) -> Result<Self> {
+        warn_of_lookalikes(written, variables);
+        Self::quiet(written, variables)
+    }
+
+    /// For text in which `${NAME}` is no slip, such as a script.
+    pub(crate) fn quiet(written: &str, variables: &Variables) -> Result<Self> {
+        let (mut pieces, mut rest) = (Vec::new(), written);
+        while let Some((before, after)) =
+            rest.split_once(OPENING).filter(|_| !variables.switched_off)
+        {
+            if let Some(before) = before.strip_suffix('$') {
+                pieces.push(Piece::Text(format!("{before}{OPENING}")));
+                rest = after;
+                continue;
+            }
+            let name;
+            (name, rest) = after.split_once('}').ok_or_else(|| {
+                Error::invalid("`${var:` has no closing `}`")
+                    .with_help("write `$${var:` for the text itself")
+            })?;
+            pieces.extend([Piece::Text(before.into()), Piece::Value(variables.find(name)?)]);
+        }
+        pieces.push(Piece::Text(rest.into()));
+        pieces.retain(|piece| !matches!(piece, Piece::Text(text) if text.is_empty()));
+        Ok(Self(pieces))
+    }
+
+    pub(crate) fn pieces(&self) -> &[Piece] {
+        &self.0
+    }
+
+    /// The text with each value left out.
+    pub(crate) fn fixed_text(&self) -> String {
+        let texts = self.0.iter().map(|piece| match piece {
+            Piece::Text(text) => text,
+            Piece::Value(_) => "",
+        });
+        texts.collect()
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Text(_) => None,
+            Piece::Value(variable) => Some(*variable),
+        })
+    }
+
+    /// The text with each value as it is.
+    pub(crate) fn fill(&self, values: &Values) -> Vec<u8> {
+        self.fill_with(values, <[u8]>::to_vec)
+    }
+
+    /// The text with each value as `encode` writes it.
+    pub(crate) fn fill_with(&self, values: &Values, encode: impl Fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+        let mut filled = Vec::new();
+        for piece in &self.0 {
+            match piece {
+                Piece::Text(text) => filled.extend_from_slice(text.as_bytes()),
+                Piece::Value(variable) => filled.extend(encode(values.get(*variable))),
+            }
+        }
+        filled
+    }
+}
+
+/// `${cas}` is text to send, but is far more often a slip.
+fn warn_of_lookalikes(written: &str, variables: &Variables) {
+    let enclosed = written.split("${").skip(1).filter_map(|after| Some(after.split_once('}')?.0));
+    for inside in enclosed {
+        match inside.strip_prefix("var:") {
+            Some(name) if variables.switched_off && is_name(name) => tracing::warn!(
+                "`${{{inside}}}` is sent as it stands, because the variable `{name}` is not declared in `variables`"
+            ),
+            None if is_name(inside) => tracing::warn!(
+                "`${{{inside}}}` is sent as it stands; write `${{var:{inside}}}` for a variable, or `${{env:{inside}}}` for a secret"
+            ),
+            _ => {}
+        }
+    }
+}
