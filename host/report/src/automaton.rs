@@ -1,5 +1,7 @@
 //! The report of an automaton. The page lays out its own diagram, so writing it is cheap.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use surmise_sdk::automata::saved::{SavedEdge, SavedSfa, SavedState};
 use surmise_sdk::files::Caveats;
@@ -7,7 +9,7 @@ use surmise_sdk::{Error, NamedMealy, Result};
 
 use super::diagram::Diagram;
 use super::page::{self, escape};
-use surmise_engine::model::SavedMachine;
+use surmise_engine::model::{SavedMachine, summary_beside};
 use surmise_text::count;
 
 /// Past either of these a diagram is a tangle and slow to lay out, so the page has only the table.
@@ -29,6 +31,12 @@ const SCRIPTS: [&str; 7] = [
     include_str!("assets/curve.js"),
     include_str!("assets/main.js"),
 ];
+
+/// The page of the model in this file.
+pub(crate) fn exported_page(model: &SavedMachine, caveats: Caveats, path: &Path) -> Result<String> {
+    let summary = summary_beside(path).filter(|summary| summary["states"] == model.state_count());
+    automaton_page(model, caveats, summary.as_ref())
+}
 
 /// `summary` is the `summary.json` of the run that learned the model, if there is one.
 pub(crate) fn automaton_page(

@@ -7,7 +7,7 @@ use surmise_engine::model::{Model, StlModel, summary_beside};
 use surmise_sdk::stl::Formula;
 use surmise_sdk::{Error, Result};
 
-use crate::automaton::automaton_page;
+use crate::automaton::exported_page;
 use crate::compact_dot::compact_dot;
 use crate::mermaid::mermaid;
 use crate::stl;
@@ -44,13 +44,7 @@ pub fn export(path: &Path, format: Format) -> Result<String> {
         Format::Dot => Ok(model.to_dot(caveats)),
         Format::CompactDot => Ok(compact_dot(&model, caveats)),
         Format::Mermaid => Ok(mermaid(&model, caveats)),
-        Format::Html => automaton_page(
-            &model,
-            caveats,
-            summary_beside(path)
-                .filter(|summary| summary["states"] == model.state_count())
-                .as_ref(),
-        ),
+        Format::Html => exported_page(&model, caveats, path),
         Format::Stl | Format::Rtamt => Err(Error::invalid("an automaton has no formula")
             .in_file(path.display())
             .with_help("choose from `dot`, `compact-dot`, `json`, `mermaid` and `html`")),

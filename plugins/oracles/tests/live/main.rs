@@ -1,7 +1,10 @@
 //! The live oracles, driven through the ABI against small scripts and loopback servers.
 
+mod http;
 mod programs;
 mod tcp;
+mod udp;
+mod variables;
 
 use serde_json::Value;
 use surmise_sdk::testing::TestHost;
