@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use surmise_data::DataFlags;
 use surmise_engine::registry::Sources;
 use surmise_report::Format;
@@ -81,25 +81,40 @@ pub(crate) enum Command {
         #[arg(allow_hyphen_values = true)]
         word: String,
     },
-    /// Test the pipeline's system against a saved model; exit 3 if they differ
-    #[command(after_help = "Example:\n  surmise verify redis.toml out/redis/model.json")]
+    /// Test the pipeline's system against a saved model or a file of words; exit 3 if it differs or violates a property
+    #[command(
+        after_help = "Examples:\n  surmise verify redis.toml out/redis/model.json\n  surmise verify redis.toml --words tests.jsonl"
+    )]
     Verify {
         #[command(flatten)]
         pipeline: PipelineArgs,
         /// A model.json, or a Mealy machine in DOT
-        model: PathBuf,
+        #[arg(required_unless_present = "words")]
+        model: Option<PathBuf>,
+        /// Ask only these: lines of {"word", "answer"}, or bare words
+        #[arg(long, value_name = "FILE")]
+        words: Option<PathBuf>,
     },
     /// Compare two automata by behaviour; exit 3 if they differ
-    #[command(after_help = "Example:\n  surmise diff out/redis/model.json out/valkey/model.json")]
-    Diff {
-        /// A model.json, or a Mealy machine in DOT
-        a: PathBuf,
-        /// The model to compare it with
-        b: PathBuf,
-        /// Print the result as JSON
-        #[arg(long)]
-        json: bool,
-    },
+    #[command(
+        after_help = "Examples:\n  surmise diff out/redis/model.json out/valkey/model.json\n  surmise diff a.json b.json --confirm redis.toml valkey.toml"
+    )]
+    Diff(DiffArgs),
+    /// Check properties and normal flows on a Mealy machine; exit 3 on a violation or a shortcut
+    #[command(
+        after_help = "Examples:\n  surmise audit model.json --property 'always(output(\"OK\") implies once input(\"PASS\"))'\n  surmise audit model.json --flow 'USER PASS LIST'"
+    )]
+    Audit(AuditArgs),
+    /// Print a shortest word that meets a query
+    #[command(
+        after_help = "Examples:\n  surmise find server.json 'output(/^230/) and not once input(\"PASS\")'\n  surmise find validator.json '\\n'"
+    )]
+    Find(FindArgs),
+    /// Print words with the answers that a model expects, as JSON Lines
+    #[command(
+        after_help = "Examples:\n  surmise sample model.json --cover > tests.jsonl\n  surmise sample validator.json --count 100 --rejected"
+    )]
+    Sample(SampleArgs),
     /// Run a model on words or on a data file, printing one JSON line for each
     #[command(
         after_help = "Examples:\n  echo '[\"MULTI\", \"EXEC\"]' | surmise eval out/redis/model.json\n  surmise eval out/pumps/model.json recordings.csv"
@@ -107,7 +122,7 @@ pub(crate) enum Command {
     Eval {
         /// A model.json, or a Mealy machine in DOT
         model: PathBuf,
-        /// Words as JSON Lines (default: stdin), or a data file for an STL model
+        /// Words, one a line, in JSON or as for `query` (default: stdin); or a data file for an STL model
         file: Option<PathBuf>,
         #[command(flatten)]
         data: DataFlags,
@@ -217,4 +232,73 @@ pub(crate) struct RunOptions {
     /// Discard the journal in the output folder
     #[arg(long, conflicts_with = "resume")]
     pub fresh: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct DiffArgs {
+    /// A model.json, or a Mealy machine in DOT
+    pub a: PathBuf,
+    /// The model to compare it with
+    pub b: PathBuf,
+    /// Ask the systems of these two pipelines, and keep the differences that they really show
+    #[arg(long, num_args = 2, value_names = ["PIPELINE_A", "PIPELINE_B"], action = ArgAction::Set)]
+    pub confirm: Vec<PathBuf>,
+    /// List each group's shortest words, and not only the first
+    #[arg(long)]
+    pub all: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("questions").required(true).multiple(true)))]
+pub(crate) struct AuditArgs {
+    /// A model.json, or a Mealy machine in DOT
+    pub model: PathBuf,
+    /// A formula that starts with `always` (repeatable)
+    #[arg(long = "property", value_name = "FORMULA", group = "questions")]
+    pub formulas: Vec<String>,
+    /// A pipeline, or another TOML or JSON file, with a `[properties]` table (repeatable)
+    #[arg(long = "properties", value_name = "FILE", group = "questions")]
+    pub files: Vec<PathBuf>,
+    /// A normal way to a goal, whose steps are tried skipped and swapped (repeatable)
+    #[arg(long = "flow", value_name = "WORD", group = "questions", allow_hyphen_values = true)]
+    pub flows: Vec<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct FindArgs {
+    /// A model.json, or a Mealy machine in DOT
+    pub model: PathBuf,
+    /// A formula about the word's last step; for an acceptor, a regex that matches anywhere in the word
+    #[arg(allow_hyphen_values = true)]
+    pub query: String,
+    /// Look among the words that an acceptor rejects
+    #[arg(long)]
+    pub rejected: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct SampleArgs {
+    /// A model.json, or a Mealy machine in DOT
+    pub model: PathBuf,
+    /// How many different random words to print, at most 1,000,000
+    #[arg(long, value_name = "N", default_value = "10", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    pub count: u32,
+    /// Print a small suite that takes every transition
+    #[arg(long, conflicts_with = "count")]
+    pub cover: bool,
+    /// Print only words that an acceptor rejects
+    #[arg(long)]
+    pub rejected: bool,
+    /// All randomness comes from it
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
 }

@@ -5,7 +5,13 @@ pub(crate) enum Exit {
     Done = 0,
     Failed = 1,
     Invalid = 2,
-    /// `diff`, `verify` or `plugins test` found a difference or a fault.
+    /// A difference, a violated property, a shortcut or a plugin's fault.
     Found = 3,
     Stopped = 4,
+}
+
+impl Exit {
+    pub(crate) fn found_unless(is_clean: bool) -> Self {
+        if is_clean { Self::Done } else { Self::Found }
+    }
 }

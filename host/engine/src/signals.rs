@@ -90,7 +90,7 @@ fn number(value: f64) -> Value {
 }
 
 /// The error, with the text around its cause and a mark under that.
-fn point_at(text: &str, error: &ParseError) -> Error {
+pub(crate) fn point_at(text: &str, error: &ParseError) -> Error {
     const CONTEXT: usize = 50;
     let visible =
         |part: &str| part.chars().map(|c| if c.is_control() { ' ' } else { c }).collect::<Vec<_>>();

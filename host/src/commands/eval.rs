@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde_json::Value;
 use surmise_data::DataFlags;
+use surmise_engine::loaded::Loaded;
 use surmise_engine::model::Model;
-use surmise_engine::predict::predictor;
-use surmise_engine::registry::Sources;
+use surmise_engine::registry::{Registry, Sources};
 use surmise_engine::signals;
 use surmise_sdk::files::read_text;
 use surmise_sdk::{Error, Result};
@@ -26,13 +26,14 @@ pub(super) fn run(
     match Model::read(path)? {
         (Model::Stl(model), _) => print_lines(signals::eval(&model, file, flags)?),
         (Model::Automaton(model), caveats) => {
-            each_word(file, predictor(model, caveats, path, sources)?)
+            let model = Loaded::new((model, caveats), path, || Registry::load(sources, &[]))?;
+            each_word(file, |line| model.predict(line))
         }
     }
 }
 
 /// Answers each line as it comes, so that another program can hold a dialogue over stdin.
-fn each_word(file: Option<&Path>, answer: impl Fn(&Value) -> Result<Value>) -> Result<()> {
+fn each_word(file: Option<&Path>, answer: impl Fn(&str) -> Result<Value>) -> Result<()> {
     let (name, mut input): (String, Box<dyn BufRead>) =
         match file.filter(|&path| path != Path::new("-")) {
             Some(path) => (path.display().to_string(), Box::new(io::Cursor::new(read_text(path)?))),
@@ -52,22 +53,13 @@ fn each_word(file: Option<&Path>, answer: impl Fn(&Value) -> Result<Value>) -> R
             MAX_LINE_BYTES => return Err(here(Error::invalid("the line is longer than 64 MiB"))),
             _ => {}
         }
-        let text = line.trim_start_matches('\u{feff}').trim();
-        if text.is_empty() {
+        if line.trim_start_matches('\u{feff}').trim().is_empty() {
             continue;
         }
-        let word = serde_json::from_str(text).map_err(|cause| {
-            here(
-                Error::invalid(format!("the line is not JSON from column {} on", cause.column()))
-                    .with_help(
-                        r#"write one word a line, as in ["a", "b"], or "ab" for characters"#,
-                    ),
-            )
-        })?;
         if !written(writeln!(
             stdout,
             "{}",
-            surmise_text::defused(&answer(&word).map_err(here)?.to_string())
+            surmise_text::defused(&answer(&line).map_err(here)?.to_string())
         ))? {
             break;
         }

@@ -1,27 +1,29 @@
 //! Sends each command to the code that does it.
 
+mod assign;
+mod compare;
 mod eval;
 mod init;
 mod new_files;
 mod plugin_new;
 mod plugin_test;
+mod questions;
 mod run;
-
-use std::path::Path;
 
 use clap::CommandFactory;
 use serde_json::{Value, json};
-use surmise_engine::jobs::{self, Assignment, Gauge, Observer, Verification, job_of};
-use surmise_engine::registry::{Component, Registry, Sources};
-use surmise_engine::{Cancel, diff};
-use surmise_sdk::{Error, Result};
+use surmise_engine::Cancel;
+use surmise_engine::jobs::{self, job_of};
+use surmise_engine::registry::{Component, Registry};
+use surmise_sdk::Result;
 use surmise_text::plain;
 
-use crate::cli::{Cli, Command, Global, PipelineArgs, PluginsCommand};
-use crate::concealed::{read_pipeline, redact};
+use self::assign::assign;
+use crate::cli::{Cli, Command, Global, PluginsCommand};
+use crate::concealed::redact;
 use crate::exit::Exit;
 use crate::terminal::{print, print_file, print_lines, println};
-use crate::{printer, progress, signals};
+use crate::{printer, signals};
 
 pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
     signals::tame()?;
@@ -40,18 +42,17 @@ pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Query { pipeline, word } => assign(&pipeline, sources, &signals::catch()?, |it| {
             done(jobs::query(it, &word, |exchanged| println(printer::exchange(exchanged))))
         }),
-        Command::Verify { pipeline, model } => {
-            assign(&pipeline, sources, &signals::catch()?, |it| verify(it, &model))
+        Command::Verify { pipeline, model, words } => {
+            assign(&pipeline, sources, &signals::catch()?, |it| match (&words, &model) {
+                (Some(words), model) => compare::replay(it, words, model.as_deref()),
+                (None, Some(model)) => compare::verify(it, model),
+                (None, None) => unreachable!("the parser requires one of them"),
+            })
         }
-        Command::Diff { a, b, json } => {
-            let found = diff::compare(&a, &b, &registry()?)?;
-            if json {
-                println(serde_json::to_string_pretty(&found).map_err(Error::failed)?)?;
-            } else {
-                print(printer::comparison::describe(&found, &a, &b))?;
-            }
-            Ok(if found.equivalent { Exit::Done } else { Exit::Found })
-        }
+        Command::Diff(arguments) => compare::diff(&arguments, sources),
+        Command::Audit(arguments) => questions::audit(&arguments, sources),
+        Command::Find(arguments) => done(questions::find(&arguments, sources)),
+        Command::Sample(arguments) => done(questions::sample(&arguments, sources)),
         Command::Eval { model, file, data } => {
             done(eval::run(&model, file.as_deref(), &data, sources))
         }
@@ -80,41 +81,6 @@ pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
             done(print(String::from_utf8_lossy(&script)))
         }
     }
-}
-
-struct ProgressLine;
-
-impl Observer for ProgressLine {
-    fn watch(&self, gauge: Gauge) {
-        progress::show(gauge);
-    }
-}
-
-/// Reads the pipeline and loads its plugins. An error of `body` that blames an option gets that option's line.
-fn assign(
-    arguments: &PipelineArgs,
-    sources: &Sources,
-    cancel: &Cancel,
-    body: impl FnOnce(Assignment<'_>) -> Result<Exit>,
-) -> Result<Exit> {
-    let mut pipeline = read_pipeline(&arguments.pipeline, &arguments.overrides)?;
-    let registry = &Registry::load(sources, &pipeline.plugins())?;
-    pipeline.read_overrides_as(|| jobs::schema(registry));
-    let pipeline = &pipeline;
-    let assignment = Assignment { pipeline, registry, cancel, observer: &ProgressLine };
-    let result = job_of(pipeline).and_then(|_| body(assignment));
-    progress::clear();
-    result.map_err(|error| pipeline.locate(error))
-}
-
-fn verify(assignment: Assignment<'_>, model: &Path) -> Result<Exit> {
-    let (found, cost) = jobs::verify(assignment, model)?;
-    progress::clear();
-    if let Verification::Agrees { warnings, .. } = &found {
-        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    }
-    println(printer::verification(&found, cost))?;
-    Ok(if matches!(found, Verification::Agrees { .. }) { Exit::Done } else { Exit::Found })
 }
 
 fn list_components(registry: &Registry, as_json: bool) -> Result<()> {

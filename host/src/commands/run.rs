@@ -84,9 +84,12 @@ pub(super) fn run(assignment: Assignment<'_>, options: &RunOptions) -> Result<Ex
     let desk = Desk { pipeline: assignment.pipeline, options, publisher: OnceLock::new() };
     let outcome = (job_of(assignment.pipeline)?.run)(Assignment { observer: &desk, ..assignment });
     progress::clear();
+    let is_clean = !outcome.as_ref().is_ok_and(Outcome::has_violation);
     let (exit, ending) = match outcome.and_then(|outcome| desk.deliver(outcome)) {
-        Ok(None) => return Ok(Exit::Done),
-        Ok(Some(stop)) if stop.kind() == ErrorKind::Stopped => (Some(Exit::Stopped), stop),
+        Ok(None) => return Ok(Exit::found_unless(is_clean)),
+        Ok(Some(stop)) if stop.kind() == ErrorKind::Stopped => {
+            (Some(if is_clean { Exit::Stopped } else { Exit::Found }), stop)
+        }
         Ok(Some(error)) | Err(error) => (None, error),
     };
     let spoils_journal = ending.kind() == ErrorKind::Invalid

@@ -5,7 +5,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use surmise_engine::diff::{Comparison, Difference, Parting};
-use surmise_text::{count, plain};
+use surmise_text::{count, grouped, plain};
+
+use super::words;
 
 /// The rest of a longer list is left to `--json`.
 const MOST_SHOWN: usize = 40;
@@ -40,7 +42,9 @@ pub(crate) fn describe(found: &Comparison, a: &Path, b: &Path) -> String {
         let partly = !found.only_in_a.is_empty() || !found.only_in_b.is_empty();
         let scope =
             if partly { format!(" on the {symbols} that they share") } else { String::new() };
-        let verdict = if found.equivalent {
+        let verdict = if found.unconfirmed > Some(0) {
+            "the systems showed no difference in behaviour"
+        } else if found.equivalent {
             "equivalent"
         } else {
             "apart from those names, they behave alike"
@@ -52,6 +56,17 @@ pub(crate) fn describe(found: &Comparison, a: &Path, b: &Path) -> String {
             count(found.differences.len(), "difference")
         );
         list(&mut lines, title, found.differences.iter().map(difference));
+    }
+    if let Some(unconfirmed) = found.unconfirmed {
+        let note = match unconfirmed {
+            0 if found.equivalent => "there was nothing to put to the systems".into(),
+            0 => "the systems confirmed each of these".into(),
+            _ => format!(
+                "the systems did not confirm {} between the models, so one model is wrong: `surmise verify` says which",
+                count(unconfirmed, "difference")
+            ),
+        };
+        lines.extend([String::new(), note]);
     }
     if !found.complete {
         lines.extend([
@@ -73,16 +88,28 @@ fn list(
     lines.extend((hidden > 0).then(|| format!("  and {hidden} more, which `--json` lists")));
 }
 
-fn difference(Difference { word, a, b, parting }: &Difference) -> Vec<String> {
-    if let (Some(a), Some(b), Some(inputs)) = (a.as_str(), b.as_str(), word.as_array()) {
-        let inputs: Vec<&str> = inputs.iter().filter_map(Value::as_str).map(name).collect();
-        let separator = if inputs.iter().any(|input| input.contains(' ')) { ", " } else { " " };
-        return vec![
-            format!("  {}", inputs.join(separator)),
-            format!("    a: {}", name(a)),
-            format!("    b: {}", name(b)),
-        ];
+fn difference(difference: &Difference) -> Vec<String> {
+    let Difference { word, a, b, count, words: listed, .. } = difference;
+    let shown = |word: &Value| {
+        format!("  {}", if a.is_string() { words::word(word) } else { word.to_string() })
+    };
+    let mut lines = Vec::from_iter([word].into_iter().chain(listed.iter().skip(1)).map(shown));
+    let has_more = *count as usize > lines.len();
+    lines.extend(match (a.as_str(), b.as_str()) {
+        (Some(a), Some(b)) => vec![format!("    a: {}", name(a)), format!("    b: {}", name(b))],
+        _ => vec![acceptance(difference)],
+    });
+    if has_more {
+        let total = grouped((*count).into()) + if *count == u32::MAX { " or more" } else { "" };
+        lines.push(match listed.len() {
+            0 => format!("    one of {total} shortest words; `--all` lists them"),
+            listed => format!("    the first {listed} of {total} shortest words"),
+        });
     }
+    lines
+}
+
+fn acceptance(Difference { a, parting, .. }: &Difference) -> String {
     let place = match parting {
         Some(Parting { after, on }) if after == "" || *after == Value::Array(Vec::new()) => {
             format!("; they part at the start, on {}", shortened(on))
@@ -90,10 +117,7 @@ fn difference(Difference { word, a, b, parting }: &Difference) -> Vec<String> {
         Some(Parting { after, on }) => format!("; they part after {after}, on {}", shortened(on)),
         None => String::new(),
     };
-    vec![
-        format!("  {word}"),
-        format!("    only {} accepts it{place}", if *a == true { "a" } else { "b" }),
-    ]
+    format!("    only {} accepts it{place}", if *a == true { "a" } else { "b" })
 }
 
 fn name(symbol: &str) -> &str {

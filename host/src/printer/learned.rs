@@ -5,6 +5,7 @@ use surmise_engine::outcome::learned::{Status, Summary};
 use surmise_report::Written;
 use surmise_text::{count, plain};
 
+use super::findings;
 use crate::concealed::redact;
 
 /// Says what was learned, how far it was checked, and where the files are.
@@ -27,6 +28,8 @@ pub(super) fn text(summary: &Summary, model: Option<&SavedMachine>, written: &Wr
         (count(summary.total.queries, "query"), count(summary.total.symbols, "symbol"));
     let mut lines = vec![format!("learned  {learned}"), trust];
     lines.extend(summary.evidence.iter().map(|evidence| format!("evidence {evidence}")));
+    lines.extend(findings::properties(&summary.properties, summary.status.is_finished()));
+    lines.extend(summary.shortcuts.iter().flat_map(|shortcuts| findings::shortcuts(shortcuts)));
     lines.extend([
         format!(
             "cost     {queries}{replayed}, {symbols}, {}, {:.2} s",

@@ -2,14 +2,16 @@
 
 mod classified;
 pub(crate) mod comparison;
+pub(crate) mod findings;
 mod learned;
+pub(crate) mod verification;
+mod words;
 
-use surmise_engine::Cost;
-use surmise_engine::jobs::{Exchanged, Verification};
+use surmise_engine::jobs::Exchanged;
 use surmise_engine::model::Model;
 use surmise_engine::outcome::{Outcome, Summary};
 use surmise_report::Written;
-use surmise_text::{count, plain};
+use surmise_text::plain;
 
 use crate::concealed::redact;
 
@@ -24,20 +26,6 @@ pub(crate) fn outcome(outcome: &Outcome, written: &Written) -> String {
         }
         (Summary::Classified(summary), _) => plain(&redact(&summary.statement)),
     }
-}
-
-pub(crate) fn verification(found: &Verification, Cost { queries, symbols }: Cost) -> String {
-    let verdict = match found {
-        Verification::Agrees { statement, .. } => {
-            format!("The system agrees with the model: {}", plain(&redact(statement)))
-        }
-        Verification::Differs { word, expected, found } => {
-            format!(
-                "The system differs from the model.\nword     {word}\nmodel    {expected}\nsystem   {found}"
-            )
-        }
-    };
-    format!("{verdict}\ncost     {}, {}", count(queries, "query"), count(symbols, "symbol"))
 }
 
 pub(crate) fn exchange(Exchanged { title, exchange, output }: Exchanged) -> String {

@@ -22,6 +22,17 @@ pub enum Formula {
     Always(Window, Box<Formula>),
     /// The second holds at some sample of the window, and the first from now to just before it.
     Until(Box<Formula>, Window, Box<Formula>),
+    /// Held at the sample before, or this is the first.
+    Previous(Box<Formula>),
+    /// Held at the sample before, and this is not the first.
+    StrongPrevious(Box<Formula>),
+    /// Held at some sample of the window, which is counted backwards.
+    Once(Window, Box<Formula>),
+    /// Held at every sample of the window, which is counted backwards.
+    Historically(Window, Box<Formula>),
+    /// The second held at some sample of the window, which is counted backwards, and the first from just
+    /// after it to now.
+    Since(Box<Formula>, Window, Box<Formula>),
 }
 
 /// Arithmetic over the signals' values at one sample.
@@ -114,9 +125,7 @@ impl Formula {
             Self::Or(parts) => Self::And(parts.iter().map(Self::negated).collect()),
             Self::Eventually(window, inner) => Self::Always(*window, Box::new(inner.negated())),
             Self::Always(window, inner) => Self::Eventually(*window, Box::new(inner.negated())),
-            Self::Compare(..) | Self::Implies(..) | Self::Until(..) => {
-                Self::Not(Box::new(self.clone()))
-            }
+            _ => Self::Not(Box::new(self.clone())),
         }
     }
 

@@ -20,6 +20,11 @@ pub(crate) enum Token {
     Eventually,
     Always,
     Until,
+    Previous,
+    StrongPrevious,
+    Once,
+    Historically,
+    Since,
     Punctuation(char),
     End,
 }
@@ -64,11 +69,21 @@ pub(crate) fn keyword(word: &str) -> Option<Token> {
     })
 }
 
+/// These are read as names, since a signal may have one. The parser decides which is meant.
+pub(crate) fn past_operator(word: &str) -> Option<Token> {
+    Some(match word {
+        "prev" | "Y" => Token::Previous,
+        "s_prev" | "sY" => Token::StrongPrevious,
+        "once" | "O" => Token::Once,
+        "historically" | "H" => Token::Historically,
+        "since" | "S" => Token::Since,
+        _ => return None,
+    })
+}
+
 /// RTAMT's operators that this language lacks.
 pub(crate) fn is_unsupported_operator(word: &str) -> bool {
-    "historically once since unless next prev s_next s_prev rise fall iff xor H O S W X Y sX sY"
-        .split(' ')
-        .any(|operator| operator == word)
+    "unless next s_next rise fall iff xor W X sX".split(' ').any(|operator| operator == word)
 }
 
 /// The length of the unquoted name that `text` starts with.

@@ -16,6 +16,7 @@
 //! ```
 #![warn(missing_docs)]
 
+mod atom;
 mod decimal;
 mod formula;
 mod lexer;
@@ -27,6 +28,7 @@ mod sentence;
 mod trace;
 mod tree;
 
+pub use atom::{Atom, Side, Test};
 pub use decimal::shortest_decimal;
 pub use formula::{Formula, Function, Operator, Relation, Term, Window};
 pub use lexer::names_in;

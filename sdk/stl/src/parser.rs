@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 
+use crate::atom::{self, Atom, Side, Test};
 use crate::lexer::{self, Token};
-use crate::{Formula, Operator, Signature, Term, Window, decimal, printer};
+use crate::{Formula, Operator, Relation, Signature, Term, Window, decimal, printer};
 
 /// Everything that walks a formula recurses, so the parser bounds how deep one can be.
 const MAX_DEPTH: usize = 200;
+const AN_ATOM: &str = r#"a condition such as `input("NAME")` or `output(/regex/)`"#;
 
 /// Why a text is not a formula, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,14 +35,28 @@ type Result<T> = std::result::Result<T, ParseError>;
 impl Formula {
     /// Reads a formula written as in RTAMT, with windows in the signature's time unit.
     pub fn parse(text: &str, signature: &Signature) -> Result<Self> {
-        let (token, span) = lexer::token(text, 0)?;
-        let mut parser = Parser { text, signature, token, span, consumed: 0, nesting: 0 };
-        let expression = parser.expression(Binding::Implies)?;
-        if parser.token != Token::End {
-            return Err(parser.unexpected("an operator or the end of the formula"));
-        }
-        expression.formula()
+        Ok(parse(text, signature, None)?.0)
     }
+
+    /// Reads a formula over the steps of a machine, with windows in steps. Its conditions are the
+    /// atoms that come with it: the one at position `i` is written "signal `i` is greater than 0".
+    pub fn parse_over_steps(text: &str) -> Result<(Self, Vec<Atom>)> {
+        parse(text, &Signature::new(Vec::new(), 1.0), Some(Vec::new()))
+    }
+}
+
+fn parse(
+    text: &str,
+    signature: &Signature,
+    atoms: Option<Vec<Atom>>,
+) -> Result<(Formula, Vec<Atom>)> {
+    let (token, span) = lexer::token(text, 0)?;
+    let mut parser = Parser { text, signature, atoms, token, span, consumed: 0, nesting: 0 };
+    let expression = parser.expression(Binding::Implies)?;
+    if parser.token != Token::End {
+        return Err(parser.unexpected("an operator or the end of the formula"));
+    }
+    Ok((expression.formula()?, parser.atoms.unwrap_or_default()))
 }
 
 /// How tightly an operator holds its operands, loosest first.
@@ -49,6 +65,7 @@ enum Binding {
     Implies,
     Or,
     And,
+    Since,
     Until,
     Comparison,
     Sum,
@@ -92,6 +109,8 @@ impl Expression {
 struct Parser<'a> {
     text: &'a str,
     signature: &'a Signature,
+    /// Those met so far, if the formula is over steps and not signals.
+    atoms: Option<Vec<Atom>>,
     token: Token,
     span: Range<usize>,
     /// Where the previous token ended.
@@ -120,7 +139,8 @@ impl Parser<'_> {
             Token::End => format!("expected {expected}, but the formula ends here"),
             _ if lexer::is_unsupported_operator(found) => format!(
                 "the operator `{found}` is not supported; \
-                 formulas have not, and, or, implies, eventually, always and until"
+                 formulas have not, and, or, implies, eventually, always, until, \
+                 prev, s_prev, once, historically and since"
             ),
             _ => format!("expected {expected}, found `{found}`"),
         };
@@ -141,10 +161,14 @@ impl Parser<'_> {
         self.nesting = self.within_depth(self.nesting + 1)?;
         let mut left = self.operand()?;
         loop {
+            if self.past_operator() == Some(Token::Since) {
+                self.token = Token::Since;
+            }
             let (binding, tighter) = match self.token {
                 Token::Implies => (Binding::Implies, Binding::Or),
                 Token::Or => (Binding::Or, Binding::And),
-                Token::And => (Binding::And, Binding::Until),
+                Token::And => (Binding::And, Binding::Since),
+                Token::Since => (Binding::Since, Binding::Until),
                 Token::Until => (Binding::Until, Binding::Comparison),
                 Token::Relation(_) => (Binding::Comparison, Binding::Sum),
                 Token::Operator(Operator::Add | Operator::Subtract) => {
@@ -164,7 +188,7 @@ impl Parser<'_> {
 
     fn infix(&mut self, left: Expression, tighter: Binding) -> Result<Expression> {
         let operator = self.advance()?;
-        let window = if operator == Token::Until { self.window()? } else { Window::UNBOUNDED };
+        let window = self.window_of(&operator)?;
         let right = self.expression(tighter)?;
         let span = left.span.start..right.span.end;
         let mut height = left.height.max(right.height);
@@ -179,6 +203,11 @@ impl Parser<'_> {
                 Value::Formula(Formula::Implies(left.formula()?.into(), right.formula()?.into()))
             }
             Token::Until => Value::Formula(Formula::Until(
+                left.formula()?.into(),
+                window,
+                right.formula()?.into(),
+            )),
+            Token::Since => Value::Formula(Formula::Since(
                 left.formula()?.into(),
                 window,
                 right.formula()?.into(),
@@ -203,7 +232,18 @@ impl Parser<'_> {
 
     fn operand(&mut self) -> Result<Expression> {
         let start = self.span.start;
+        let prefix = self.past_operator().filter(|it| *it != Token::Since && self.is_prefix());
+        self.token = prefix.unwrap_or(self.token.clone());
         let (value, height) = match self.token.clone() {
+            Token::Name(_)
+            | Token::Number(_)
+            | Token::Function(_)
+            | Token::Pow
+            | Token::Operator(_)
+                if self.atoms.is_some() =>
+            {
+                (Value::Formula(self.atom()?), 0)
+            }
             _ if let Some(signal) = self.signal()? => {
                 self.leaf(Value::Term(Term::Signal(signal)))?
             }
@@ -214,13 +254,73 @@ impl Parser<'_> {
                 self.expect(')')?;
                 (inner.value, inner.height)
             }
-            Token::Not | Token::Eventually | Token::Always => self.prefixed_formula()?,
+            Token::Not
+            | Token::Eventually
+            | Token::Always
+            | Token::Previous
+            | Token::StrongPrevious
+            | Token::Once
+            | Token::Historically => self.prefixed_formula()?,
             Token::Function(_)
             | Token::Pow
             | Token::Operator(Operator::Add | Operator::Subtract) => self.prefixed_term()?,
+            _ if self.atoms.is_some() => return Err(self.unexpected(AN_ATOM)),
             _ => return Err(self.unexpected("a signal, a number or a condition")),
         };
         Ok(Expression { value, span: start..self.consumed, height: self.within_depth(height)? })
+    }
+
+    /// The past-time operator that the current token spells, if it does. A quoted name spells none.
+    fn past_operator(&self) -> Option<Token> {
+        lexer::past_operator(&self.text[self.span.clone()])
+    }
+
+    /// Whether the current word is followed by an operand, so that it cannot be a signal.
+    fn is_prefix(&self) -> bool {
+        let next = lexer::token(self.text, self.span.end);
+        let is_signal = self.signature.signals.iter().any(|it| *it == self.text[self.span.clone()]);
+        match next {
+            Ok((Token::Name(_), span)) if is_signal => {
+                lexer::past_operator(&self.text[span]) != Some(Token::Since)
+            }
+            Ok((Token::Operator(Operator::Add | Operator::Subtract), _)) => !is_signal,
+            Ok((Token::Punctuation(opening), _)) => matches!(opening, '(' | '['),
+            Ok((Token::Relation(_) | Token::Operator(_) | Token::End, _)) => false,
+            Ok((Token::And | Token::Or | Token::Implies | Token::Until, _)) => false,
+            Ok(_) => true,
+            Err(_) => !is_signal,
+        }
+    }
+
+    /// `input(…)` or `output(…)`, as a comparison of the signal that stands for it.
+    fn atom(&mut self) -> Result<Formula> {
+        let side = match &self.text[self.span.clone()] {
+            "input" => Side::Input,
+            "output" => Side::Output,
+            _ => return Err(self.unexpected(AN_ATOM)),
+        };
+        self.advance()?;
+        self.expect('(')?;
+        let test = match &self.token {
+            Token::Name(name) => Test::Is(name.clone()),
+            Token::Operator(Operator::Divide) => {
+                let rest = &self.text[self.span.end..];
+                let unclosed =
+                    || ParseError::new(self.span.clone(), "this pattern has no closing `/)`");
+                let length = atom::regex_length(rest).ok_or_else(unclosed)?;
+                self.span.end += length + 1;
+                Test::Matches(rest[..length].into())
+            }
+            _ => return Err(self.unexpected("a name in double quotes, or a `/regex/`")),
+        };
+        let span = self.span.clone();
+        self.advance()?;
+        self.expect(')')?;
+        let atoms = self.atoms.get_or_insert_default();
+        let known = atoms.iter().position(|atom| (atom.side, &atom.test) == (side, &test));
+        let position = known.unwrap_or(atoms.len());
+        atoms.extend(known.is_none().then_some(Atom { side, test, span }));
+        Ok(Formula::Compare(Term::Signal(position), Relation::Greater, Term::Number(0.0)))
     }
 
     fn leaf(&mut self, value: Value) -> Result<(Value, usize)> {
@@ -234,13 +334,17 @@ impl Parser<'_> {
 
     fn prefixed_formula(&mut self) -> Result<(Value, usize)> {
         let operator = self.advance()?;
-        let window = if operator == Token::Not { Window::UNBOUNDED } else { self.window()? };
+        let window = self.window_of(&operator)?;
         let inner = self.expression(Binding::Comparison)?;
         let height = inner.height + 1;
         let inner = Box::new(inner.formula()?);
         let formula = match operator {
             Token::Eventually => Formula::Eventually(window, inner),
             Token::Always => Formula::Always(window, inner),
+            Token::Previous => Formula::Previous(inner),
+            Token::StrongPrevious => Formula::StrongPrevious(inner),
+            Token::Once => Formula::Once(window, inner),
+            Token::Historically => Formula::Historically(window, inner),
             _ => Formula::Not(inner),
         };
         Ok((Value::Formula(formula), height))
@@ -305,6 +409,15 @@ impl Parser<'_> {
                 Ok(position(word).filter(|_| !before_operand()))
             }
             _ => Ok(None),
+        }
+    }
+
+    fn window_of(&mut self, operator: &Token) -> Result<Window> {
+        use Token::{Always, Eventually, Historically, Once, Since, Until};
+
+        match operator {
+            Eventually | Always | Until | Once | Historically | Since => self.window(),
+            _ => Ok(Window::UNBOUNDED),
         }
     }
 

@@ -44,6 +44,7 @@ fn rtamt_reserves(word: &str) -> bool {
     const OTHER_WORDS: &str = "s ms us ns ps time out topic import input output internal const real float long \
                                complex int bool assertion specification from";
     lexer::keyword(word).is_some()
+        || lexer::past_operator(word).is_some()
         || lexer::is_unsupported_operator(word)
         || OTHER_WORDS.split(' ').any(|reserved| reserved == word)
 }
@@ -67,6 +68,14 @@ impl Printer<'_> {
     fn formula(&self, formula: &Formula) -> String {
         let join = |parts: &[Formula], word| {
             parts.iter().map(|part| self.operand(part)).collect::<Vec<_>>().join(word)
+        };
+        let infix = |left, word: &str, window, right| {
+            format!(
+                "({}) {word}{} ({})",
+                self.formula(left),
+                self.window(window),
+                self.formula(right)
+            )
         };
         match formula {
             // RTAMT has no constants, but these comparisons have their robustness.
@@ -99,14 +108,16 @@ impl Printer<'_> {
             Formula::Always(window, inner) => {
                 format!("always{}({})", self.window(window), self.formula(inner))
             }
-            Formula::Until(left, window, right) => {
-                format!(
-                    "({}) until{} ({})",
-                    self.formula(left),
-                    self.window(window),
-                    self.formula(right)
-                )
+            Formula::Until(left, window, right) => infix(left, "until", window, right),
+            Formula::Previous(inner) => format!("prev({})", self.formula(inner)),
+            Formula::StrongPrevious(inner) => format!("s_prev({})", self.formula(inner)),
+            Formula::Once(window, inner) => {
+                format!("once{}({})", self.window(window), self.formula(inner))
             }
+            Formula::Historically(window, inner) => {
+                format!("historically{}({})", self.window(window), self.formula(inner))
+            }
+            Formula::Since(left, window, right) => infix(left, "since", window, right),
         }
     }
 

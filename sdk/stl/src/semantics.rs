@@ -92,35 +92,44 @@ impl<C: Fn(f64, Relation, f64) -> f64> Evaluator<'_, C> {
                 window.end - window.start,
                 at.len(),
             ),
-            Formula::Until(left, window, right) => self.until(left, *window, right, at),
+            Formula::Until(left, window, right) => {
+                let reach = self.reach(&at, *window);
+                let left = self.formula(left, at.start..reach.end);
+                until(left, *window, self.formula(right, reach), at.len())
+            }
+            Formula::Previous(inner) => self.previous(inner, TOP, at),
+            Formula::StrongPrevious(inner) => self.previous(inner, -TOP, at),
+            // With time reversed, each of these is its twin that looks ahead.
+            Formula::Once(window, inner) => {
+                let inner = self.looking_back(inner, &at, *window);
+                reversed(sliding_max(&inner, window.end - window.start, at.len()))
+            }
+            Formula::Historically(window, inner) => {
+                let inner = self.looking_back(inner, &at, *window);
+                reversed(sliding_min(inner, window.end - window.start, at.len()))
+            }
+            Formula::Since(left, window, right) => {
+                let left = self.looking_back(left, &at, Window { start: 0, ..*window });
+                reversed(until(left, *window, self.looking_back(right, &at, *window), at.len()))
+            }
         }
+    }
+
+    fn previous(&self, formula: &Formula, before_the_start: f64, at: Range<usize>) -> Vec<f64> {
+        let earlier = self.formula(formula, at.start.saturating_sub(1)..at.end - 1);
+        (at.start == 0).then_some(before_the_start).into_iter().chain(earlier).collect()
+    }
+
+    /// The values at the samples that `window` covers backwards from any sample of `at`, latest first.
+    fn looking_back(&self, formula: &Formula, at: &Range<usize>, window: Window) -> Vec<f64> {
+        let samples = at.start.saturating_sub(window.end)..at.end.saturating_sub(window.start);
+        reversed(self.formula(formula, samples))
     }
 
     /// The samples that `window` covers from any sample of `at`.
     fn reach(&self, at: &Range<usize>, window: Window) -> Range<usize> {
         let shift = |sample: usize, by| sample.saturating_add(by).min(self.trace.samples());
         shift(at.start, window.start)..shift(at.end, window.end)
-    }
-
-    /// `l until[a,b] r` is `l` throughout the first `a` samples, and from there both
-    /// `eventually[0,b−a] r` and the unbounded `l until r` (Donzé, Ferrère and Maler, CAV 2013).
-    fn until(&self, left: &Formula, window: Window, right: &Formula, at: Range<usize>) -> Vec<f64> {
-        let reach = self.reach(&at, window);
-        let left = self.formula(left, at.start..reach.end);
-        let mut right = self.formula(right, reach.clone());
-        let eventually = sliding_max(&right, window.end - window.start, at.len());
-
-        let mut later = -TOP;
-        for (right, left) in right.iter_mut().zip(&left[reach.start - at.start..]).rev() {
-            later = right.max(left.min(later));
-            *right = later;
-        }
-        right.resize(at.len(), -TOP);
-        let from_start = zip(eventually, right, f64::min);
-        match window.start.checked_sub(1) {
-            Some(lead) => zip(from_start, sliding_min(left, lead, at.len()), f64::min),
-            None => from_start,
-        }
     }
 
     fn term(&self, term: &Term, at: &Range<usize>) -> Vec<f64> {
@@ -146,6 +155,29 @@ impl<C: Fn(f64, Relation, f64) -> f64> Evaluator<'_, C> {
             }
         }
     }
+}
+
+/// `l until[a,b] r` is `l` throughout the first `a` samples, and from there both
+/// `eventually[0,b−a] r` and the unbounded `l until r` (Donzé, Ferrère and Maler, CAV 2013).
+/// `right` starts `a` samples after `left`.
+fn until(left: Vec<f64>, window: Window, mut right: Vec<f64>, count: usize) -> Vec<f64> {
+    let eventually = sliding_max(&right, window.end - window.start, count);
+    let mut later = -TOP;
+    for (right, left) in right.iter_mut().zip(&left[window.start.min(left.len())..]).rev() {
+        later = right.max(left.min(later));
+        *right = later;
+    }
+    right.resize(count, -TOP);
+    let from_start = zip(eventually, right, f64::min);
+    match window.start.checked_sub(1) {
+        Some(lead) => zip(from_start, sliding_min(left, lead, count), f64::min),
+        None => from_start,
+    }
+}
+
+fn reversed(mut values: Vec<f64>) -> Vec<f64> {
+    values.reverse();
+    values
 }
 
 fn negate(values: Vec<f64>) -> Vec<f64> {

@@ -78,6 +78,22 @@ impl Narrator<'_> {
                     inside.part(right)
                 )
             }
+            Formula::Previous(inner) => {
+                format!("at any sample just before, {}", inside.part(inner))
+            }
+            Formula::StrongPrevious(inner) => {
+                format!("at the sample just before, {}", inside.part(inner))
+            }
+            Formula::Once(window, inner) => {
+                format!("at some point {}, {}", self.earlier(window), inside.part(inner))
+            }
+            Formula::Historically(window, inner) => {
+                format!("at every point {}, {}", self.earlier(window), inside.part(inner))
+            }
+            Formula::Since(left, window, right) => {
+                let (left, right) = (inside.part(left), inside.part(right));
+                format!("{left} ever since, at some point {}, {right}", self.earlier(window))
+            }
         }
     }
 
@@ -88,6 +104,7 @@ impl Narrator<'_> {
             | Formula::Or(_)
             | Formula::Implies(..)
             | Formula::Until(..)
+            | Formula::Since(..)
             | Formula::Not(_) => {
                 format!("({})", self.clause(formula))
             }
@@ -124,6 +141,15 @@ impl Narrator<'_> {
             self.when(window)
         } else {
             format!("at some point {}", self.when(window))
+        }
+    }
+
+    fn earlier(self, window: &Window) -> String {
+        let (start, end) = (self.time(window.start), self.time(window.end));
+        match (window.start, window.end) {
+            (0, usize::MAX) => "so far".into(),
+            (_, usize::MAX) => format!("{start} or more earlier"),
+            _ => format!("from {start} to {end} earlier"),
         }
     }
 

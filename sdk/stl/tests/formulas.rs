@@ -59,6 +59,11 @@ fn formulas() -> impl Strategy<Value = Formula> {
             (window(), boxed()).prop_map(|(window, inner)| Formula::Eventually(window, inner)),
             (window(), boxed()).prop_map(|(window, inner)| Formula::Always(window, inner)),
             (boxed(), window(), boxed()).prop_map(|(a, window, b)| Formula::Until(a, window, b)),
+            boxed().prop_map(Formula::Previous),
+            boxed().prop_map(Formula::StrongPrevious),
+            (window(), boxed()).prop_map(|(window, inner)| Formula::Once(window, inner)),
+            (window(), boxed()).prop_map(|(window, inner)| Formula::Historically(window, inner)),
+            (boxed(), window(), boxed()).prop_map(|(a, window, b)| Formula::Since(a, window, b)),
         ]
     })
 }
@@ -89,7 +94,20 @@ fn by_definition(
     let times = |window: &Window| {
         now + window.start..=now.saturating_add(window.end).min(trace.samples() - 1)
     };
+    let past =
+        |window: &Window| now.saturating_sub(window.end)..(now + 1).saturating_sub(window.start);
     match formula {
+        Formula::Previous(inner) => now.checked_sub(1).map_or(INF, |time| at(inner, time)),
+        Formula::StrongPrevious(inner) => now.checked_sub(1).map_or(-INF, |time| at(inner, time)),
+        Formula::Once(window, inner) => {
+            past(window).map(|time| at(inner, time)).fold(-INF, f64::max)
+        }
+        Formula::Historically(window, inner) => {
+            past(window).map(|time| at(inner, time)).fold(INF, f64::min)
+        }
+        Formula::Since(a, window, b) => past(window)
+            .map(|time| (time + 1..=now).map(|after| at(a, after)).fold(at(b, time), f64::min))
+            .fold(-INF, f64::max),
         Formula::Not(inner) => -at(inner, now),
         Formula::And(parts) => parts.iter().map(|part| at(part, now)).fold(INF, f64::min),
         Formula::Or(parts) => parts.iter().map(|part| at(part, now)).fold(-INF, f64::max),
@@ -217,7 +235,7 @@ fn errors_point_at_their_cause() {
         ("F[0,3s](x > 1)", "s", "time unit"),
         ("1 < x < 2", "1 < x", "join conditions"),
         ("always(x)", "(x)", "not a condition"),
-        ("once(x > 1)", "once", "not supported"),
+        ("rise(x > 1)", "rise", "not supported"),
         ("x = 1", "=", "`==`"),
     ] {
         let error = Formula::parse(text, &signature()).unwrap_err();
@@ -259,4 +277,43 @@ fn trees_read_as_short_formulas_and_sentences() {
 fn rtamt_names_are_legal_and_distinct() {
     let names = ["a b", "a_b", "s", "2nd", "x"].map(String::from).to_vec();
     assert_eq!(Signature::new(names, 1.0).rtamt_names(), ["a_b_", "a_b", "s_", "_2nd", "x"]);
+}
+
+#[test]
+fn a_signal_may_have_the_name_of_a_past_time_operator() {
+    let signature = Signature::new(["once", "S", "prev"].map(String::from).into(), 1.0);
+    for (text, meant) in [
+        ("once - 1 > S", "once - 1 > S"),
+        ("once once > 1", "once(once > 1)"),
+        ("S > prev S S > 1 and prev > 0", "((S > prev) since (S > 1)) and (prev > 0)"),
+        (
+            "H[1,2] Y not S < 1 until prev > 1",
+            "(historically[1,2](prev(not(S < 1)))) until (prev > 1)",
+        ),
+    ] {
+        assert_eq!(Formula::parse(text, &signature).unwrap().to_text(&signature), meant);
+    }
+}
+
+#[test]
+fn a_formula_over_steps_has_atoms() {
+    use surmise_stl::{Side, Test};
+
+    let text = r#"always(output(/a\/)|"/b/ ) implies once input("x y") or s_prev input("x y"))"#;
+    let (formula, atoms) = Formula::parse_over_steps(text).unwrap();
+    let signature = Signature::new(vec!["o".into(), "i".into()], 1.0);
+    assert_eq!(
+        formula.to_text(&signature),
+        "always((o > 0) implies ((once(i > 0)) or (s_prev(i > 0))))"
+    );
+    assert_eq!(
+        Vec::from_iter(atoms.into_iter().map(|atom| (atom.side, atom.test))),
+        [
+            (Side::Output, Test::Matches(r#"a\/)|"/b"#.into())),
+            (Side::Input, Test::Is("x y".into()))
+        ]
+    );
+    for text in ["x > 1", "input(/a)", "input(1)", "once", r#"input("a") > 0"#] {
+        assert!(Formula::parse_over_steps(text).is_err(), "{text}");
+    }
 }

@@ -43,13 +43,18 @@ fn random_formula(rng: &mut Rng, depth: usize) -> String {
     } else {
         format!("[{},{}]", f64::from(3 * start) / 10.0, f64::from(3 * (start + width)) / 10.0)
     };
-    let (other_depth, operator) = (rng.random_range(0..depth), rng.random_range(0..7));
+    let (other_depth, operator) = (rng.random_range(0..depth), rng.random_range(0..12));
     let (a, b) = (random_formula(rng, depth - 1), random_formula(rng, other_depth));
     match operator {
         0 => format!("not({a})"),
         1 => format!("eventually{window}({a})"),
         2 => format!("always{window}({a})"),
         3 => format!("({a}) until{window} ({b})"),
+        7 => format!("once{window}({a})"),
+        8 => format!("historically{window}({a})"),
+        9 => format!("({a}) since{window} ({b})"),
+        10 => format!("prev({a})"),
+        11 => format!("s_prev({a})"),
         _ => format!("({a}) {} ({b})", ["and", "or", "implies"][operator - 4]),
     }
 }

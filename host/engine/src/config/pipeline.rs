@@ -32,6 +32,14 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn read(path: &Path, overrides: &[String]) -> Result<Self> {
+        let mut pipeline = Self::read_without_secrets(path)?;
+        overrides.iter().try_for_each(|assignment| pipeline.set(assignment))?;
+        pipeline.fill_in_secrets().map_err(|error| pipeline.locate(error))?;
+        Ok(pipeline)
+    }
+
+    /// Leaves each `${env:NAME}` as it is written, which is how a model names it too.
+    pub(crate) fn read_without_secrets(path: &Path) -> Result<Self> {
         let text = read_text(path)?;
         let syntax = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "toml" && text.len() > MAX_TOML_BYTES => {
@@ -41,7 +49,7 @@ impl Pipeline {
             Some(extension) if extension == "toml" => Syntax::Toml,
             Some(extension) if extension == "json" => Syntax::Json,
             _ => {
-                return Err(Error::invalid("a pipeline's name must end in `.toml` or `.json`")
+                return Err(Error::invalid("the file's name must end in `.toml` or `.json`")
                     .in_file(path.display()));
             }
         };
@@ -59,8 +67,6 @@ impl Pipeline {
         let mut pipeline =
             Self { path: path.into(), syntax, text, overridden, document: Value::Null, secrets };
         pipeline.document = document.map_err(|error| pipeline.locate(error))?;
-        overrides.iter().try_for_each(|assignment| pipeline.set(assignment))?;
-        pipeline.fill_in_secrets().map_err(|error| pipeline.locate(error))?;
         Ok(pipeline)
     }
 

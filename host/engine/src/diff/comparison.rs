@@ -9,6 +9,8 @@ use serde_json::Value;
 pub(super) const MAX_PAIRS: usize = 2_000_000;
 /// It also ends once it has this many differences.
 pub(super) const MAX_DIFFERENCES: usize = 10_000;
+/// The most words that are listed for one group.
+pub(super) const MAX_LISTED: usize = 100;
 
 /// What `diff` found. This is also its JSON form.
 #[derive(Default, Serialize)]
@@ -25,6 +27,15 @@ pub struct Comparison {
     /// Longer words were not compared, since a model claims nothing about them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub word_length: Option<usize>,
+    /// After the systems have been asked: how many differences and renamings they did not show as claimed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unconfirmed: Option<usize>,
+    /// A word that ends in each renamed output.
+    #[serde(skip)]
+    pub(super) renamed_at: BTreeMap<String, Value>,
+    /// Each acceptor's table.
+    #[serde(skip)]
+    pub algebras: [Option<Value>; 2],
     /// What the alphabets are made of: `inputs` or `letters`.
     #[serde(skip)]
     pub symbols: &'static str,
@@ -35,12 +46,23 @@ pub struct Difference {
     pub word: Value,
     pub a: Value,
     pub b: Value,
+    /// How many words of its group are as short; for acceptors, how many ways to the parting. At `u32::MAX`,
+    /// there may be more.
+    pub count: u32,
+    /// Some of those, if they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub words: Vec<Value>,
     /// For acceptors, where in the word the two part. The empty word has no such place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parting: Option<Parting>,
 }
 
 impl Difference {
+    /// One that is not known to be of a group.
+    pub(super) fn alone(word: Value, a: Value, b: Value) -> Self {
+        Self { word, a, b, count: 1, words: Vec::new(), parting: None }
+    }
+
     pub(super) fn length(&self) -> usize {
         match &self.word {
             Value::String(text) => text.chars().count(),

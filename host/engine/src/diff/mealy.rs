@@ -2,15 +2,16 @@
 //! a word first tells them apart.
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde_json::Value;
 use surmise_sdk::automata::mealy::Transition;
-use surmise_sdk::{Error, Letter, Mealy, NamedMealy, Output, Result, Word};
+use surmise_sdk::{Error, Letter, Mealy, NamedMealy, Output, Result, StateId, Word};
 
 use super::comparison::{Comparison, Difference, MAX_DIFFERENCES, MAX_PAIRS};
 use super::reached::Reached;
 use super::renaming::{self, Renaming};
 
-pub(super) fn compare(a: &NamedMealy, b: &NamedMealy) -> Result<Comparison> {
+pub(super) fn compare(a: &NamedMealy, b: &NamedMealy, listed: usize) -> Result<Comparison> {
     let [ours, theirs] = [a, b].map(|model| model.inputs.iter().collect::<IndexSet<_>>());
     let shared: Vec<&String> = ours.intersection(&theirs).copied().collect();
     if shared.is_empty() {
@@ -22,25 +23,36 @@ pub(super) fn compare(a: &NamedMealy, b: &NamedMealy) -> Result<Comparison> {
     let [left, right] = &machines;
 
     let renaming = choose_renaming(left, right, &Renaming::by_name(&a.outputs, &b.outputs))?;
-    let mut walk = Walk::new(left, right, &renaming);
-    if !walk.complete && walk.words.is_empty() {
-        walk.words.extend(first_difference(left, right, &renaming)?);
+    let mut walk = Walk::new(left, right, &renaming, listed);
+    if !walk.complete && walk.groups.is_empty() {
+        walk.groups.extend(first_difference(left, right, &renaming)?.map(|word| (vec![word], 1)));
     }
     let answer = |machine: &Mealy, names: &[String], word: &Word| {
         machine.run(word).last().map(|output| names[output.index()].as_str()).into()
     };
-    let difference = |word: &Word| Difference {
-        word: word.iter().map(|input| shared[input.index()].as_str()).collect(),
-        a: answer(left, &a.outputs, word),
-        b: answer(right, &b.outputs, word),
+    let spell = |word: &Word| -> Value {
+        word.iter().map(|input| shared[input.index()].as_str()).collect()
+    };
+    let difference = |(words, count): &(Vec<Word>, u32)| Difference {
+        word: spell(&words[0]),
+        a: answer(left, &a.outputs, &words[0]),
+        b: answer(right, &b.outputs, &words[0]),
+        count: *count,
+        words: words.iter().map(spell).collect(),
         parting: None,
     };
-    let names = |&(ours, theirs): &(Output, Output)| {
-        (a.outputs[ours.index()].clone(), b.outputs[theirs.index()].clone())
-    };
+    let names = walk.agreed.iter().map(|&(ours, theirs, at, input)| {
+        (&a.outputs[ours.index()], &b.outputs[theirs.index()], at, input)
+    });
+    let renamed = Vec::from_iter(names.filter(|(ours, theirs, ..)| ours != theirs));
+    let witness = |at, input| walk.words(at, input).next().as_ref().map(spell).into();
     Ok(Comparison {
-        renamed: walk.agreed.iter().map(names).filter(|(ours, theirs)| ours != theirs).collect(),
-        differences: walk.words.iter().map(difference).collect(),
+        renamed: renamed.iter().map(|&(ours, theirs, ..)| (ours.clone(), theirs.clone())).collect(),
+        renamed_at: renamed
+            .iter()
+            .map(|&(ours, _, at, input)| (ours.clone(), witness(at, input)))
+            .collect(),
+        differences: walk.groups.iter().map(difference).collect(),
         only_in_a: ours.difference(&theirs).map(|&input| input.clone()).collect(),
         only_in_b: theirs.difference(&ours).map(|&input| input.clone()).collect(),
         complete: walk.complete,
@@ -84,19 +96,21 @@ fn first_difference(a: &Mealy, b: &Mealy, renaming: &Renaming) -> Result<Option<
 
 /// A breadth-first walk of the product that follows only the transitions on which both agree.
 struct Walk {
-    /// A shortest word for each group of differences.
-    words: Vec<Word>,
-    /// The pairs of outputs that were met and taken as the same.
-    agreed: FxHashSet<(Output, Output)>,
+    reached: Reached<(StateId, StateId), Letter>,
+    /// For each group of differences, some of its shortest words and how many there are.
+    groups: Vec<(Vec<Word>, u32)>,
+    /// The pairs of outputs that were met and taken as the same, each with the pair of states and the input
+    /// that first gave it.
+    agreed: Vec<(Output, Output, usize, Letter)>,
     complete: bool,
 }
 
 impl Walk {
-    fn new(a: &Mealy, b: &Mealy, renaming: &Renaming) -> Self {
+    fn new(a: &Mealy, b: &Mealy, renaming: &Renaming, listed: usize) -> Self {
         let most_pairs = MAX_PAIRS.max(a.state_count() + 1);
-        let mut reached = Reached::<_, Letter>::new((a.initial(), b.initial()));
-        let mut groups = IndexMap::<_, _, FxBuildHasher>::default();
-        let mut agreed = FxHashSet::default();
+        let mut reached = Reached::<_, Letter>::new((a.initial(), b.initial()), listed);
+        let mut groups = IndexMap::<_, (Vec<usize>, u32), FxBuildHasher>::default();
+        let mut agreed = FxHashMap::default();
         let mut at = 0;
         while let Some(pair) = reached
             .pair(at)
@@ -104,19 +118,39 @@ impl Walk {
         {
             for (input, (ours, theirs)) in a.inputs().zip(a.row(pair.0).iter().zip(b.row(pair.1))) {
                 if renaming.of(ours.output) != Some(theirs.output) {
-                    groups.entry((input, ours.output, theirs.output)).or_insert(at);
+                    let (sources, count) =
+                        groups.entry((input, ours.output, theirs.output)).or_default();
+                    if sources
+                        .first()
+                        .is_none_or(|&first| reached.depth(first) == reached.depth(at))
+                    {
+                        sources.extend((sources.len() < listed).then_some(at));
+                        *count = count.saturating_add(reached.ways(at));
+                    }
                     continue;
                 }
-                agreed.insert((ours.output, theirs.output));
+                agreed.entry((ours.output, theirs.output)).or_insert((at, input));
                 if (ours.to, theirs.to) != pair {
                     reached.add((ours.to, theirs.to), at, input);
                 }
             }
             at += 1;
         }
-        let words = groups
+        let agreed = agreed
             .into_iter()
-            .map(|((input, ..), from)| [reached.path(from), vec![input]].concat());
-        Self { words: words.collect(), agreed, complete: at == reached.len() }
+            .map(|((ours, theirs), (at, input))| (ours, theirs, at, input))
+            .collect();
+        let mut walk = Self { complete: at == reached.len(), reached, groups: Vec::new(), agreed };
+        for ((input, ..), (sources, count)) in groups {
+            let words =
+                sources.into_iter().flat_map(|at| walk.words(at, input)).take(listed).collect();
+            walk.groups.push((words, count));
+        }
+        walk
+    }
+
+    /// The shortest words that end with `input` in the pair of states at this position.
+    fn words(&self, at: usize, input: Letter) -> impl Iterator<Item = Word> {
+        self.reached.paths(at).map(move |path| [path, vec![input]].concat())
     }
 }

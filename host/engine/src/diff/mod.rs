@@ -2,9 +2,9 @@
 
 mod alphabets;
 mod comparison;
+mod confirm;
 mod mealy;
 mod reached;
-mod readable;
 mod renaming;
 mod sfa;
 
@@ -13,20 +13,27 @@ use std::sync::Arc;
 
 use surmise_sdk::{Error, Result};
 
+use self::comparison::MAX_LISTED;
 pub use self::comparison::{Comparison, Difference, Parting};
 use crate::model::{SavedMachine, revive};
 use crate::registry::Registry;
 
-pub fn compare(a: &Path, b: &Path, registry: &Arc<Registry>) -> Result<Comparison> {
+/// With `all`, each difference lists its group's shortest words.
+pub fn compare(a: &Path, b: &Path, all: bool, registry: &Arc<Registry>) -> Result<Comparison> {
+    let listed = if all { MAX_LISTED } else { 1 };
     let ((ours, our_caveats), (theirs, their_caveats)) =
         (SavedMachine::read(a)?, SavedMachine::read(b)?);
+    let algebras = [&ours, &theirs].map(|model| model.algebra().cloned());
     let (compared, symbols) = match (ours, theirs) {
         (SavedMachine::Mealy(ours), SavedMachine::Mealy(theirs)) => {
-            (mealy::compare(&ours, &theirs), "inputs")
+            (mealy::compare(&ours, &theirs, listed), "inputs")
         }
         (SavedMachine::Sfa(ours), SavedMachine::Sfa(theirs)) => {
             let (ours, theirs) = (revive(&ours, a, registry)?, revive(&theirs, b, registry)?);
-            (alphabets::reconcile(&ours, &theirs).and_then(sfa::compare), "letters")
+            (
+                alphabets::reconcile(&ours, &theirs).and_then(|it| sfa::compare(it, listed)),
+                "letters",
+            )
         }
         (SavedMachine::Mealy(_), _) => {
             (Err(Error::invalid("the first is a Mealy machine, and the second an acceptor")), "")
@@ -44,6 +51,9 @@ pub fn compare(a: &Path, b: &Path, registry: &Arc<Registry>) -> Result<Compariso
         // Each word is the shortest of its group, so no group within the bound is lost.
         found.differences.retain(|difference| difference.length() <= bound);
     }
+    if !all {
+        found.differences.iter_mut().for_each(|difference| difference.words.clear());
+    }
     found.equivalent = found.differences.is_empty() && found.renamed.is_empty();
-    Ok(Comparison { symbols, ..found })
+    Ok(Comparison { symbols, algebras, ..found })
 }

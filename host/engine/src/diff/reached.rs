@@ -3,37 +3,75 @@
 use std::hash::Hash;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// The pairs of states met so far, in breadth-first order, each with the step that first reached it.
-pub(super) struct Reached<Pair, Step>(IndexMap<Pair, (u32, Step), FxBuildHasher>);
+/// The pairs of states met so far, in breadth-first order, each with the shortest ways to it.
+pub(super) struct Reached<Pair, Step> {
+    pairs: IndexMap<Pair, Entry<Step>, FxBuildHasher>,
+    /// Last steps besides an entry's own: enough for [`Self::paths`] to list this many ways.
+    others: FxHashMap<u32, Vec<(u32, Step)>>,
+    listed: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry<Step> {
+    from: u32,
+    step: Step,
+    depth: u32,
+    /// How many shortest ways there are, or `u32::MAX` for that many or more.
+    ways: u32,
+}
 
 impl<Pair: Copy + Eq + Hash, Step: Copy + Default> Reached<Pair, Step> {
-    pub(super) fn new(initial: Pair) -> Self {
-        Self(IndexMap::from_iter([(initial, (0, Step::default()))]))
+    pub(super) fn new(initial: Pair, listed: usize) -> Self {
+        let pairs = IndexMap::from_iter([(initial, Entry { ways: 1, ..Entry::default() })]);
+        Self { pairs, others: FxHashMap::default(), listed }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.pairs.len()
     }
 
     pub(super) fn pair(&self, position: usize) -> Option<Pair> {
-        self.0.get_index(position).map(|(&pair, _)| pair)
+        self.pairs.get_index(position).map(|(&pair, _)| pair)
+    }
+
+    pub(super) fn depth(&self, position: usize) -> usize {
+        self.pairs[position].depth as usize
+    }
+
+    pub(super) fn ways(&self, position: usize) -> u32 {
+        self.pairs[position].ways
     }
 
     pub(super) fn add(&mut self, pair: Pair, from: usize, step: Step) {
-        self.0.entry(pair).or_insert((from as u32, step));
+        let (Entry { depth, ways, .. }, from) = (self.pairs[from], from as u32);
+        let slot = self.pairs.entry(pair);
+        let position = slot.index() as u32;
+        let entry = slot.or_insert(Entry { from, step, depth: depth + 1, ways: 0 });
+        if entry.depth == depth + 1 {
+            if (1..self.listed).contains(&(entry.ways as usize)) {
+                self.others.entry(position).or_default().push((from, step));
+            }
+            entry.ways = entry.ways.saturating_add(ways);
+        }
     }
 
-    /// A shortest way to the pair at `position`.
-    pub(super) fn path(&self, mut position: usize) -> Vec<Step> {
-        let mut steps = Vec::new();
-        while position != 0 {
-            let (from, step) = self.0[position];
-            steps.push(step);
-            position = from as usize;
-        }
-        steps.reverse();
-        steps
+    /// Shortest ways to the pair at `position`, the first-found first.
+    pub(super) fn paths(&self, position: usize) -> impl Iterator<Item = Vec<Step>> {
+        let mut open = vec![(position as u32, Vec::new())];
+        let next = move || {
+            let (mut at, mut steps) = open.pop()?;
+            while at != 0 {
+                let others = self.others.get(&at).into_iter().flatten().rev();
+                open.extend(others.map(|&(from, step)| (from, [&steps[..], &[step]].concat())));
+                let entry = self.pairs[at as usize];
+                steps.push(entry.step);
+                at = entry.from;
+            }
+            steps.reverse();
+            Some(steps)
+        };
+        std::iter::from_fn(next).take(self.listed)
     }
 }

@@ -14,10 +14,11 @@ use surmise_sdk::{Algebra, DynAlgebra, Error, Guard, Letter, Result, Sfa, StateI
 use super::alphabets::Reconciled;
 use super::comparison::{Comparison, Difference, MAX_DIFFERENCES, MAX_PAIRS, Parting};
 use super::reached::Reached;
-use super::readable::Readable;
+use crate::machine::Readable;
 
 pub(super) fn compare(
     Reconciled { algebra, automata, unshared }: Reconciled,
+    listed: usize,
 ) -> Result<Comparison> {
     let mut classes = Classes::new(&algebra);
     let alphabets = automata.each_ref().map(|sfa| {
@@ -28,18 +29,20 @@ pub(super) fn compare(
     });
     let shared = algebra.and(&alphabets[0], &alphabets[1]);
     let sides = automata.each_ref().map(|sfa| Side::new(sfa, &shared, &mut classes));
-    let (words, complete) = search(&sides, &mut classes);
+    let (words, complete) = search(&sides, &mut classes, listed);
     if words.is_empty() && !complete {
         return Err(Error::stopped(format!(
             "no difference showed in the first {MAX_PAIRS} pairs of states"
         )));
     }
-    let difference = |Found { accepter, word, parting }: Found| Difference {
-        word: algebra.word_to_json(&word),
+    let difference = |Found { accepter, words, count, parting }: Found| Difference {
+        word: algebra.word_to_json(&words[0]),
+        count,
+        words: words.iter().map(|word| algebra.word_to_json(word)).collect(),
         a: (accepter == 0).into(),
         b: (accepter == 1).into(),
         parting: parting.map(|(length, class)| Parting {
-            after: algebra.word_to_json(&word[..length]),
+            after: algebra.word_to_json(&words[0][..length]),
             on: algebra.describe(&classes.known[class].guard),
         }),
     };
@@ -179,24 +182,31 @@ fn standing(sides: &[Side; 2], states: [StateId; 2]) -> Standing {
 
 struct Found {
     accepter: usize,
-    word: Word,
+    /// Some of the group's shortest words, and how many ways to the parting there are.
+    words: Vec<Word>,
+    count: u32,
     /// The number of letters before the two part, and the guard on which they do.
     parting: Option<(usize, ClassId)>,
 }
 
-/// A shortest word for each group, and whether the search was complete.
-fn search(sides: &[Side; 2], classes: &mut Classes) -> (Vec<Found>, bool) {
+#[derive(Default)]
+struct Group {
+    /// Of its shortest words.
+    length: usize,
+    /// For some of those, the pair before the parting and the accepter's next state.
+    partings: Vec<(usize, StateId)>,
+    count: u32,
+}
+
+/// The shortest words of each group, and whether the search was complete.
+fn search(sides: &[Side; 2], classes: &mut Classes, listed: usize) -> (Vec<Found>, bool) {
     let initial = sides.each_ref().map(|side| side.initial);
-    let mut reached = Reached::<_, u32>::new(initial);
-    // For each group: the length of its best word, the pair before the parting, and the accepter's next state.
-    let mut groups = IndexMap::<(usize, ClassId), (usize, usize, StateId)>::new();
-    let (mut at, mut depth, mut depth_end) = (0, 0, 1);
+    let mut reached = Reached::<_, u32>::new(initial, listed);
+    let mut groups = IndexMap::<(usize, ClassId), Group>::new();
+    let mut at = 0;
     while let Some(pair) =
         reached.pair(at).filter(|_| reached.len() < MAX_PAIRS && groups.len() < MAX_DIFFERENCES)
     {
-        if at == depth_end {
-            (depth, depth_end) = (depth + 1, reached.len());
-        }
         let mut steps = Vec::new();
         for &(ours, p) in &sides[0].edges[pair[0].index()] {
             steps.extend(
@@ -216,9 +226,17 @@ fn search(sides: &[Side; 2], classes: &mut Classes) -> (Vec<Found>, bool) {
                 Standing::GoesOnAlone(side, distance) => (side, distance),
                 _ => continue,
             };
-            let candidate = (depth + 1 + rest, at, next[accepter]);
-            let best = groups.entry((accepter, class)).or_insert(candidate);
-            *best = candidate.min(*best);
+            let length = reached.depth(at) + 1 + rest;
+            let group = groups.entry((accepter, class)).or_default();
+            if group.partings.is_empty() || length < group.length {
+                *group = Group { length, ..Group::default() };
+            }
+            if length == group.length {
+                group
+                    .partings
+                    .extend((group.partings.len() < listed).then_some((at, next[accepter])));
+                group.count = group.count.saturating_add(reached.ways(at));
+            }
         }
         at += 1;
     }
@@ -227,21 +245,22 @@ fn search(sides: &[Side; 2], classes: &mut Classes) -> (Vec<Found>, bool) {
     if let Standing::AcceptsAlone(accepter) | Standing::GoesOnAlone(accepter, 0) =
         standing(sides, initial)
     {
-        found.push(Found { accepter, word: Word::new(), parting: None });
+        found.push(Found { accepter, words: vec![Word::new()], count: 1, parting: None });
     }
-    for ((accepter, class), (_, from, next)) in groups {
-        let before = reached.path(from);
-        let guards = before
+    for ((accepter, class), Group { partings, count, .. }) in groups {
+        let word = |before: Vec<u32>, next| -> Word {
+            let guards = before.into_iter().map(|class| class as ClassId).chain([class]);
+            guards
+                .chain(sides[accepter].completion(next))
+                .map(|it| classes.known[it].letter)
+                .collect()
+        };
+        let words = partings
             .iter()
-            .map(|&class| class as ClassId)
-            .chain([class])
-            .chain(sides[accepter].completion(next));
-        found.push(Found {
-            accepter,
-            word: guards.map(|class| classes.known[class].letter).collect(),
-            parting: Some((before.len(), class)),
-        });
+            .flat_map(|&(from, next)| reached.paths(from).map(move |it| word(it, next)));
+        let parting = Some((reached.depth(partings[0].0), class));
+        found.push(Found { accepter, words: words.take(listed).collect(), count, parting });
     }
-    found.sort_by_key(|found| found.word.len());
+    found.sort_by_key(|found| found.words[0].len());
     (found, at == reached.len())
 }

@@ -8,5 +8,7 @@ mod reference;
 
 pub use self::catalogue::{job_of, schema};
 pub use self::job::{Assignment, Gauge, Job, Observer, Plan, Progress};
-pub use self::learn::{Exchanged, Verification, query, verify};
+pub use self::learn::{
+    Exchanged, Replay, Trial, Verdict, Verification, answers, query, replay, verify,
+};
 pub use self::reference::reference;

@@ -68,6 +68,14 @@ impl Labelled {
         }
     }
 
+    /// Its guards and their algebra, if its letters are symbolic.
+    pub(crate) fn symbolic(&self) -> Option<(&Sfa<Guard>, &DynAlgebra)> {
+        match self.view() {
+            View::Mealy(_) => None,
+            View::Acceptor(sfa, algebra) => Some((sfa, algebra)),
+        }
+    }
+
     pub(crate) fn state_count(&self) -> usize {
         self.hypothesis.state_count()
     }

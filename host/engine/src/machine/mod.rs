@@ -6,11 +6,13 @@ mod answers;
 mod cover;
 mod labelled;
 mod naming;
+mod readable;
 mod symbols;
 mod typed;
 
 pub(crate) use self::answers::Answers;
 pub(crate) use self::labelled::Labelled;
 pub(crate) use self::naming::{adopt, import, spell};
+pub(crate) use self::readable::Readable;
 pub(crate) use self::symbols::{MAX_WORD_LENGTH, Symbols};
-pub(crate) use self::typed::parse_word;
+pub(crate) use self::typed::{Line, parse_line, parse_word};

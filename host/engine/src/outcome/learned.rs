@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::questions::{Finding, Shortcut};
 use crate::teacher::Cost;
 
 /// The learning curve is thinned to about this many points.
@@ -41,6 +42,11 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,
     pub warnings: Vec<String>,
+    /// In an unfinished run, one that holds has only not been violated yet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub properties: Vec<Finding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortcuts: Option<Vec<Shortcut>>,
     pub states: usize,
     #[serde(flatten)]
     pub total: Cost,

@@ -64,6 +64,11 @@ impl Outcome {
         })
     }
 
+    /// Whether the system has violated one of the pipeline's properties.
+    pub fn has_violation(&self) -> bool {
+        matches!(&self.summary, Summary::Learned(it) if it.properties.iter().any(|it| !it.holds))
+    }
+
     pub fn is_finished(&self) -> bool {
         !self.caveats.unfinished && self.interruption.is_none()
     }

@@ -1,5 +1,6 @@
 //! The one file that names components: the plugins that are linked in, and the defaults.
 
+use serde_json::{Value, json};
 use surmise_sdk::{Alphabet, Plugin};
 
 pub(super) fn plugins() -> Vec<Plugin> {
@@ -41,4 +42,9 @@ pub(crate) fn thoroughness_option(tester: &str) -> Option<&'static str> {
 /// The option that makes a classifier drop rare classes.
 pub(crate) fn pruning_option(classifier: &str) -> Option<&'static str> {
     (classifier == "stl-tree").then_some("prune")
+}
+
+/// The table of a white box that accepts the words that a regular expression matches whole.
+pub(crate) fn pattern_oracle(pattern: &str) -> Value {
+    json!({ "kind": "regex", "pattern": pattern })
 }

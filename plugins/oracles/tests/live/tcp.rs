@@ -185,7 +185,7 @@ fn identity_leaves_out_ports_and_time_outs() {
         usual
     );
     let set = usual.as_object().unwrap().iter().filter(|(_, value)| !value.is_null());
-    assert_eq!(set.map(|(key, _)| key).collect::<Vec<_>>(), ["host", "inputs", "suffix"]);
+    assert_eq!(set.map(|(key, _)| key).collect::<Vec<_>>(), ["inputs", "suffix", "host"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The equivalence query: what is known already, then the tester. It trusts no tester to keep its contract.
+//! The equivalence query: the properties, what is known already, then the tester. It trusts no tester to keep its contract.
 
 use surmise_sdk::{Error, Result, Tester, Verdict, Word};
 use surmise_text::count;
@@ -27,6 +27,27 @@ pub(super) fn challenge(
     let _phase = info_span!("testing").entered();
     inquiry.teacher.counts().enter(Phase::Testing);
     inquiry.teacher.follow(hypothesis);
+    let longest = inquiry.setup.task.word_length.unwrap_or(usize::MAX);
+    let Inquiry { setup, teacher, history, .. } = inquiry;
+    if let Some(word) = setup.sentry.check(hypothesis, longest, teacher, history)? {
+        return Ok(Judgement::Refuted(word));
+    }
+    let trust = match examine(inquiry, hypothesis, assumption, tester)? {
+        Judgement::Passed(trust) => trust,
+        Judgement::Refuted(word) => return inquiry.judge(&word).map(|()| Judgement::Refuted(word)),
+    };
+    let Inquiry { setup, teacher, history, .. } = inquiry;
+    let scope = (longest, trust.status == Status::Exact);
+    let refuted = setup.sentry.conclude(hypothesis, scope, teacher, history)?;
+    Ok(refuted.map_or(Judgement::Passed(trust), Judgement::Refuted))
+}
+
+fn examine(
+    inquiry: &mut Inquiry,
+    hypothesis: &Labelled,
+    assumption: Option<String>,
+    tester: &mut Built<Box<dyn Tester>>,
+) -> Result<Judgement> {
     let cached = inquiry.teacher.cached();
     if !tester.component.needs_model()
         && (cached <= SMALL_CACHE

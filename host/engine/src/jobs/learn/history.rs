@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::machine::{Labelled, Symbols};
 use crate::outcome::learned::Point;
+use crate::questions::{Finding, Shortcut};
 use crate::teacher::{Cost, Counts, Teacher};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +47,9 @@ pub(super) struct Snapshot {
     pub equivalence_queries: u64,
     pub curve: Vec<Point>,
     pub warnings: Vec<String>,
+    pub properties: Vec<Finding>,
+    /// `None` until a model has been searched.
+    pub shortcuts: Option<Vec<Shortcut>>,
     /// Hypotheses that were under test when a vote made the learner start again. If it comes back
     /// to one, the model has not changed.
     interrupted: Vec<Candidate>,
@@ -115,6 +119,11 @@ impl History {
 
     pub(super) fn tester_called(&self) {
         self.lock().equivalence_queries += 1;
+    }
+
+    pub(super) fn found(&self, properties: Vec<Finding>, shortcuts: Option<Vec<Shortcut>>) {
+        let now = &mut *self.lock();
+        (now.properties, now.shortcuts) = (properties, shortcuts);
     }
 
     pub(super) fn forget_warnings(&self) {

@@ -61,6 +61,16 @@ impl Inquiry {
         }
     }
 
+    /// Looks for violations of the properties in the system's answer to a word that it has been asked.
+    pub(super) fn judge(&mut self, word: &Word) -> Result<()> {
+        self.setup.sentry.judge(word, &mut self.teacher, &self.history)
+    }
+
+    /// To be called whenever the work starts again.
+    pub(super) fn review_violations(&mut self) -> Result<()> {
+        self.setup.sentry.review(&mut self.teacher, &self.history)
+    }
+
     /// Lets the oracle doubt or reject its answers as a whole, once a model has passed.
     pub(super) fn review(&self) -> Result<()> {
         let model = self.history.snapshot().best.map(|best| best.hypothesis);
@@ -91,6 +101,7 @@ impl Inquiry {
 
     /// Puts the user's examples to the system, and sorts an acceptor's by what it says of them.
     pub(super) fn ask_examples(&mut self) -> Result<()> {
+        self.review_violations()?;
         let examples = &mut self.setup.task.examples;
         examples.clone_from(&self.examples);
         self.history.forget_warnings();
@@ -112,8 +123,9 @@ impl Inquiry {
                 }
                 if accepted { &mut examples.accept } else { &mut examples.reject }.push(word);
             }
+            return Ok(());
         }
-        Ok(())
+        words.iter().try_for_each(|word| self.judge(word))
     }
 
     /// Calls a plugin. The teacher's own error stands whatever the plugin made of it; any other names the plugin.

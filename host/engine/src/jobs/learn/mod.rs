@@ -9,8 +9,10 @@ mod guesses;
 mod history;
 mod inquiry;
 mod query;
+mod replay;
 mod rounds;
 mod run;
+mod sentry;
 mod settings;
 mod setup;
 mod task;
@@ -23,10 +25,11 @@ use surmise_sdk::{ErrorKind, Result};
 
 use self::inquiry::Inquiry;
 pub use self::query::{Exchanged, query};
+pub use self::replay::{Replay, Trial, answers, replay};
 use self::run::Run;
 use self::setup::Setup;
 use self::trust::Trust;
-pub use self::verify::{Verification, verify};
+pub use self::verify::{Verdict, Verification, verify};
 use super::job::{Assignment, Job, Plan};
 use crate::outcome::Outcome;
 use crate::outcome::learned::Status;
@@ -104,6 +107,9 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
     };
     let is_resumed = file.is_some_and(|file| file.existing == Existing::Resume);
     match (run.outcome(history.snapshot(), trust), interruption) {
+        (Ok(outcome), interruption) if outcome.has_violation() => {
+            Ok(Outcome { interruption, ..outcome })
+        }
         // With nothing to show for it, a failed or resumed run leaves an earlier run's files alone.
         (Ok(Outcome { model: None, .. }) | Err(_), Some(error))
             if error.kind() != ErrorKind::Stopped || is_resumed =>

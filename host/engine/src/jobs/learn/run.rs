@@ -72,6 +72,8 @@ impl Run {
                 .filter(|_| status != Status::Exact)
                 .map(Evidence::statement),
             warnings,
+            properties: so_far.properties,
+            shortcuts: so_far.shortcuts,
             states: model.as_ref().map_or(0, SavedMachine::state_count),
             total,
             equivalence_queries: so_far.equivalence_queries,

@@ -1,7 +1,9 @@
 //! The keys of a `learn` pipeline.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -50,6 +52,11 @@ pub(crate) struct Settings {
     /// Words that show a tester where to look.
     #[serde(default)]
     pub examples: Examples,
+    /// Formulas by name, such as `always(output("OK") implies once input("LOGIN"))`. If the system violates one,
+    /// the run exits with status 3.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub properties: IndexMap<String, String>,
     /// Past any of these the run stops, saves its best model and exits with status 4.
     #[serde(default)]
     pub limits: Limits,
@@ -66,7 +73,7 @@ pub(crate) struct Examples {
     pub accept: Vec<Value>,
     /// Words that an acceptor rejects.
     pub reject: Vec<Value>,
-    /// Lists of inputs that take a Mealy system somewhere worth seeing.
+    /// Lists of inputs that take a Mealy system somewhere worth seeing. Each is searched for shortcuts.
     pub words: Vec<Value>,
     /// A file of words, one a line, as text or JSON. The system says which are accepted.
     pub file: Option<PathBuf>,
@@ -86,6 +93,9 @@ pub(crate) struct Limits {
     /// The longest time.
     #[schemars(range(min = 0))]
     pub seconds: Option<f64>,
+    /// The most properties that may be violated. The exit status is then 3.
+    #[schemars(range(min = 1))]
+    pub violations: Option<usize>,
     /// Longer words are never asked, and the model claims nothing about them. It stops no run.
     #[schemars(range(min = 1))]
     pub word_length: Option<usize>,

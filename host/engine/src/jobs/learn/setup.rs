@@ -8,6 +8,7 @@ use surmise_sdk::{
     Description, Error, Hypothesis, Learner, Machine, Oracle, Result, Task, Tester, WhiteBox,
 };
 
+use super::sentry::Sentry;
 use super::settings::{self, Limits, Settings};
 use super::task::task;
 use crate::control::Control;
@@ -25,6 +26,7 @@ pub(super) struct Setup {
     pub oracle: Built<Arc<dyn Oracle>>,
     pub description: Description,
     pub task: Task,
+    pub sentry: Sentry,
     /// A white box's model, once a tester has needed it.
     pub target: Option<Labelled>,
 }
@@ -71,6 +73,9 @@ impl Setup {
             }
         };
         let task = task(&settings, pipeline.folder(), &mut symbols)?;
+        // Those of `examples.file` come after them, and may be thousands.
+        let flows = &task.examples.words[..settings.examples.words.len()];
+        let sentry = Sentry::new(&settings, flows, &symbols)?;
         Ok((
             Self {
                 settings,
@@ -80,6 +85,7 @@ impl Setup {
                 oracle,
                 description,
                 task,
+                sentry,
                 target: None,
             },
             symbols,

@@ -15,9 +15,17 @@ use super::trust::{Judgement, Trust};
 use crate::jobs::job::Assignment;
 use crate::machine::{Labelled, adopt};
 use crate::model::SavedMachine;
+use crate::questions::Finding;
 use crate::teacher::{Cost, Teacher};
 
-pub enum Verification {
+pub struct Verification {
+    pub verdict: Verdict,
+    /// Unless the system agrees with the model, one that holds has only not been violated yet.
+    pub properties: Vec<Finding>,
+    pub cost: Cost,
+}
+
+pub enum Verdict {
     Agrees {
         statement: String,
         warnings: Vec<String>,
@@ -30,7 +38,7 @@ pub enum Verification {
     },
 }
 
-pub fn verify(assignment: Assignment<'_>, path: &Path) -> Result<(Verification, Cost)> {
+pub fn verify(assignment: Assignment<'_>, path: &Path) -> Result<Verification> {
     let (model, caveats) = SavedMachine::read(path)?;
     let (mut setup, mut symbols) = Setup::new(assignment, model.algebra())?;
     if let Some(length) = caveats.word_length {
@@ -44,6 +52,7 @@ pub fn verify(assignment: Assignment<'_>, path: &Path) -> Result<(Verification, 
     let hypothesis = if written.listed().is_some() { &minimal } else { &written };
     // These guide learning, and here would cut the testing short.
     (setup.task.known_states, setup.settings.limits.states) = (None, None);
+    setup.sentry.keep_only_properties();
     let mut inquiry = Inquiry::new(setup, symbols, None);
     let tester = inquiry.tester()?.kind;
     assignment.observer.watch(inquiry.gauge());
@@ -51,7 +60,7 @@ pub fn verify(assignment: Assignment<'_>, path: &Path) -> Result<(Verification, 
     inquiry.history.conjectured(hypothesis.clone(), &inquiry.teacher);
     let judgement = inquiry.until_unrevised(|inquiry| test(inquiry, hypothesis, &tour));
     let total = inquiry.teacher.counts().total();
-    match judgement.map_err(|error| with_progress(error, total))? {
+    let verdict = match judgement.map_err(|error| with_progress(error, total))? {
         Judgement::Passed(Trust { mut statement, mut warnings, rests_on_tests, .. }) => {
             inquiry.review()?;
             let so_far = inquiry.history.snapshot();
@@ -69,7 +78,7 @@ pub fn verify(assignment: Assignment<'_>, path: &Path) -> Result<(Verification, 
             }
             warnings.extend(inquiry.teacher.counts().flakiness());
             warnings.extend(so_far.warnings);
-            Ok((Verification::Agrees { statement, warnings }, total))
+            Verdict::Agrees { statement, warnings }
         }
         Judgement::Refuted(word) => {
             let found = inquiry.teacher.recall(&word)?;
@@ -77,9 +86,10 @@ pub fn verify(assignment: Assignment<'_>, path: &Path) -> Result<(Verification, 
             let [expected, found] =
                 [hypothesis.answer(&word), found].map(|answer| symbols.answer_to_json(&answer));
             let word = symbols.word_to_json(&word);
-            Ok((Verification::Differs { word, expected, found }, total))
+            Verdict::Differs { word, expected, found }
         }
-    }
+    };
+    Ok(Verification { verdict, properties: inquiry.history.snapshot().properties, cost: total })
 }
 
 /// Adds to a stop how far the testing had come.

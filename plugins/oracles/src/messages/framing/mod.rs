@@ -52,6 +52,8 @@ struct Progress {
     streams: Vec<usize>,
     /// Whether the chunks of a streamed string are being read.
     in_chunks: bool,
+    /// Whether the innermost streamed aggregate is between two of its values.
+    may_end: bool,
 }
 
 /// The extent of a whole message.

@@ -14,7 +14,7 @@ pub(super) fn cut(bytes: &[u8], progress: &mut Progress) -> Result<Option<Cut>, 
         let Some(&kind) = bytes.get(progress.line) else { return Ok(None) };
         let is_expected = match kind {
             _ if progress.in_chunks => kind == b';',
-            b'.' => progress.values_owed == 0 && !progress.streams.is_empty(),
+            b'.' => progress.may_end,
             _ => b"+-:_#,($!=*~>%|".contains(&kind),
         };
         if !is_expected {
@@ -42,6 +42,7 @@ pub(super) fn cut(bytes: &[u8], progress: &mut Progress) -> Result<Option<Cut>, 
         }
         progress.line = end + CRLF.len();
         progress.in_chunks = (kind == b'$' && is_streamed) || (kind == b';' && payload.is_some());
+        progress.may_end = is_streamed && !progress.in_chunks;
         if progress.in_chunks {
             continue;
         } else if is_streamed {
@@ -55,7 +56,7 @@ pub(super) fn cut(bytes: &[u8], progress: &mut Progress) -> Result<Option<Cut>, 
             None if progress.streams.is_empty() => {
                 return Ok(Some(Cut { content: end, total: progress.line }));
             }
-            None => {}
+            None => progress.may_end = true,
         }
     }
 }

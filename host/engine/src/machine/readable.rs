@@ -3,14 +3,14 @@
 use serde_json::Value;
 use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, Pick};
 
-pub(super) struct Readable<'a> {
+pub(crate) struct Readable<'a> {
     algebra: &'a DynAlgebra,
     /// Those of our favourite letters that the alphabet has, best first.
     favourites: Vec<Letter>,
 }
 
 impl<'a> Readable<'a> {
-    pub(super) fn new(algebra: &'a DynAlgebra) -> Self {
+    pub(crate) fn new(algebra: &'a DynAlgebra) -> Self {
         let characters = ('a'..='z')
             .chain('0'..='9')
             .chain('A'..='Z')
@@ -29,8 +29,17 @@ impl<'a> Readable<'a> {
         }
     }
 
+    /// Each favourite that the guard has, best first, or else any one letter of it.
+    pub(crate) fn letters(&self, guard: &Guard) -> Vec<Letter> {
+        let favourites = self.favourites.iter().filter(|it| self.algebra.contains(guard, it));
+        match Vec::from_iter(favourites.copied()) {
+            none if none.is_empty() => self.letter(guard).map(|(_, it)| it).into_iter().collect(),
+            some => some,
+        }
+    }
+
     /// The letter and its rank, where less is better. `None` if the guard is empty.
-    pub(super) fn letter(&self, guard: &Guard) -> Option<(usize, Letter)> {
+    pub(crate) fn letter(&self, guard: &Guard) -> Option<(usize, Letter)> {
         let least = self.algebra.witness(guard, Pick::Least)?;
         let favourite = self
             .favourites

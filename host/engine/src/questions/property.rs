@@ -1,0 +1,256 @@
+//! Formulas over the steps of a machine, and the words that make them true or false.
+
+use indexmap::IndexSet;
+use regex::Regex;
+use surmise_sdk::stl::{Atom, Formula, Side, Test, Window};
+use surmise_sdk::{Error, Letter, Mealy, Output, Result, Word};
+use surmise_text::suggest;
+
+use super::monitor::Monitor;
+use super::search::{Move, Watcher, shortest};
+use crate::machine::{Answers, Symbols};
+use crate::signals::point_at;
+
+/// `always(…)` around a past-time formula.
+pub(crate) struct Property {
+    pub name: String,
+    pub text: String,
+    violation: Query,
+    /// What must happen for the property to say anything, if it is an implication.
+    premise: Option<Query>,
+}
+
+/// A past-time formula, which looks for a step at which it holds.
+pub(super) struct Query {
+    monitor: Monitor,
+    atoms: Vec<(Side, Matcher)>,
+    inputs: Classes,
+    outputs: Classes,
+    /// For each state of the monitor, by class of output and then of input.
+    moves: Vec<Vec<Option<Move>>>,
+}
+
+#[derive(Clone)]
+enum Matcher {
+    Is(String),
+    Matches(Regex),
+}
+
+/// Names that no atom tells apart.
+#[derive(Default)]
+struct Classes {
+    /// The class of each input or output.
+    of: Vec<usize>,
+    /// Which atoms hold of each class.
+    truths: IndexSet<Vec<bool>>,
+}
+
+impl Property {
+    pub(crate) fn new(name: &str, text: &str, symbols: &Symbols) -> Result<Self> {
+        let (formula, atoms) = parse(text, symbols)?;
+        let Some(body) = body(&formula) else {
+            return Err(Error::invalid("a property is `always(…)` around a formula about one step and its past")
+                .with_help(r#"put all of it inside, as in `always(output("OK") implies once input("LOGIN"))`; a bound goes on `once`"#));
+        };
+        let query = |formula: Formula| Query::of(&formula, atoms.clone());
+        let premise = premise(&body).map(query).transpose()?;
+        let violation = query(Formula::Not(body.into()))?;
+        Ok(Self { name: name.into(), text: text.into(), violation, premise })
+    }
+
+    /// Blames an entry of `[properties]`, in place of a column of the formula.
+    pub(crate) fn within_table(error: Error, name: &str) -> Error {
+        let blamed = Error::new(error.kind(), error.message()).at(name).at("properties");
+        error.help().into_iter().fold(blamed, Error::with_help)
+    }
+
+    /// A shortest word of at most `longest` inputs at whose last step it fails.
+    pub(crate) fn violation(
+        &mut self,
+        machine: &Mealy,
+        symbols: &Symbols,
+        longest: usize,
+    ) -> Result<Option<Word>> {
+        self.violation.shortest(machine, symbols, longest).map_err(|error| self.blame(error))
+    }
+
+    /// Whether its premise never occurs.
+    pub(crate) fn is_vacuous(
+        &mut self,
+        machine: &Mealy,
+        symbols: &Symbols,
+        longest: usize,
+    ) -> Result<bool> {
+        let Some(premise) = &mut self.premise else { return Ok(false) };
+        let found = premise.shortest(machine, symbols, longest);
+        Ok(found.map_err(|error| self.blame(error))?.is_none())
+    }
+
+    /// The length of the shortest start of a run that violates it.
+    pub(crate) fn first_failure(
+        &mut self,
+        word: &[Letter],
+        answer: &[Output],
+        symbols: &Symbols,
+    ) -> Result<Option<usize>> {
+        self.violation.classify(symbols);
+        let mut state = 0;
+        for (length, (&input, &output)) in (1..).zip(word.iter().zip(answer)) {
+            match self.violation.step(state, input, output).map_err(|error| self.blame(error))? {
+                Move::To(next) => state = next,
+                _ => return Ok(Some(length)),
+            }
+        }
+        Ok(None)
+    }
+
+    /// A warning for each atom that nothing in the machine meets.
+    pub(crate) fn doubts(&self, machine: &Mealy, symbols: &Symbols) -> Vec<String> {
+        let doubts = self.violation.doubts(machine, symbols).into_iter();
+        doubts.map(|doubt| format!("in the property `{}`, {doubt}", self.name)).collect()
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        error.context(format!("the property `{}`", self.name))
+    }
+}
+
+impl Query {
+    pub(super) fn new(text: &str, symbols: &Symbols) -> Result<Self> {
+        match parse(text, symbols)? {
+            (Formula::Always(..), _) => {
+                Err(Error::invalid("a query is about a word's last step, and has no `always`")
+                    .with_help("leave `always` out, or check the property with `surmise audit`"))
+            }
+            (formula, atoms) => Self::of(&formula, atoms),
+        }
+    }
+
+    fn of(formula: &Formula, atoms: Vec<(Side, Matcher)>) -> Result<Self> {
+        let (inputs, outputs, moves) = Default::default();
+        Ok(Self { monitor: Monitor::new(formula)?, atoms, inputs, outputs, moves })
+    }
+
+    pub(super) fn shortest(
+        &mut self,
+        machine: &Mealy,
+        symbols: &Symbols,
+        longest: usize,
+    ) -> Result<Option<Word>> {
+        self.classify(symbols);
+        shortest(machine, &Vec::from_iter(machine.inputs()), self, longest)
+    }
+
+    /// An output that never comes may be just what a property is for, so it is no error.
+    pub(super) fn doubts(&self, machine: &Mealy, symbols: &Symbols) -> Vec<String> {
+        let given: IndexSet<Output> = machine.table().iter().map(|step| step.output).collect();
+        let outputs = Vec::from_iter(given.iter().map(|&output| symbols.output_name(output)));
+        let inputs = Vec::from_iter(symbols.inputs().iter().map(String::as_str));
+        let doubt = |(side, matcher): &(Side, Matcher)| {
+            let (noun, names) =
+                if *side == Side::Input { ("input", &inputs) } else { ("output", &outputs) };
+            let (verb, text) = match matcher {
+                _ if names.iter().any(|name| matcher.fits(name)) => return None,
+                Matcher::Is(name) => (format!("is {name:?}"), name.as_str()),
+                Matcher::Matches(regex) => (format!("matches /{regex}/"), regex.as_str()),
+            };
+            Some(format!("no {noun} of the model {verb}; {}", suggest(text, names.iter().copied())))
+        };
+        self.atoms.iter().filter_map(doubt).collect()
+    }
+
+    /// Takes in the names that it has not met yet. A run's outputs grow, and its inputs do not.
+    fn classify(&mut self, symbols: &Symbols) {
+        for (side, names, classes) in [
+            (Side::Input, symbols.inputs(), &mut self.inputs),
+            (Side::Output, symbols.outputs(), &mut self.outputs),
+        ] {
+            for name in names.iter().skip(classes.of.len()) {
+                let truths =
+                    self.atoms.iter().map(|(own, matcher)| *own == side && matcher.fits(name));
+                classes.of.push(classes.truths.insert_full(truths.collect()).0);
+            }
+        }
+    }
+
+    #[cold]
+    fn add_move(&mut self, state: u32, input: usize, output: usize, slot: usize) -> Result<Move> {
+        let (inputs, outputs) = (&self.inputs.truths[input], &self.outputs.truths[output]);
+        let (next, holds) = self.monitor.step(state, |atom| inputs[atom] || outputs[atom])?;
+        let found = if holds { Move::Hit } else { Move::To(next) };
+        self.moves.resize(self.moves.len().max(state as usize + 1), Vec::new());
+        let row = &mut self.moves[state as usize];
+        row.resize(row.len().max(slot + 1), None);
+        Ok(*row[slot].insert(found))
+    }
+}
+
+impl Watcher for Query {
+    #[inline]
+    fn step(&mut self, state: u32, input: Letter, output: Output) -> Result<Move> {
+        let (input, output) = (self.inputs.of[input.index()], self.outputs.of[output.index()]);
+        let slot = output * self.inputs.truths.len() + input;
+        match self.moves.get(state as usize).and_then(|row| *row.get(slot)?) {
+            Some(known) => Ok(known),
+            None => self.add_move(state, input, output, slot),
+        }
+    }
+}
+
+impl Matcher {
+    fn new(atom: &Atom, symbols: &Symbols) -> Result<Self> {
+        match (&atom.test, atom.side) {
+            (Test::Is(name), Side::Input) => {
+                let input = symbols.word_from_json(&[name.as_str()].into())?[0];
+                Ok(Self::Is(symbols.inputs()[input.index()].clone()))
+            }
+            (Test::Is(name), _) => Ok(Self::Is(symbols.secrets.redact(name))),
+            (Test::Matches(source), _) => Regex::new(source).map(Self::Matches).map_err(|cause| {
+                // The library draws the pattern over several lines, and gives the cause on the last.
+                let cause = cause.to_string();
+                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                Error::invalid(format!("invalid pattern /{source}/: {cause}"))
+            }),
+            _ => unreachable!("the host is built with its own SDK"),
+        }
+    }
+
+    fn fits(&self, name: &str) -> bool {
+        match self {
+            Self::Is(own) => own == name,
+            Self::Matches(regex) => regex.is_match(name),
+        }
+    }
+}
+
+fn parse(text: &str, symbols: &Symbols) -> Result<(Formula, Vec<(Side, Matcher)>)> {
+    if symbols.answers == Answers::WholeWord {
+        return Err(Error::invalid(
+            "a property is about inputs and outputs, and an acceptor has none",
+        )
+        .with_help("ask an acceptor with `surmise find MODEL REGEX`"));
+    }
+    let (formula, atoms) = Formula::parse_over_steps(text).map_err(|it| point_at(text, &it))?;
+    let atoms = atoms.iter().map(|atom| Ok((atom.side, Matcher::new(atom, symbols)?)));
+    Ok((formula, atoms.collect::<Result<_>>()?))
+}
+
+/// What must hold at every step.
+fn body(formula: &Formula) -> Option<Formula> {
+    match formula {
+        Formula::Always(Window::UNBOUNDED, inner) => Some((**inner).clone()),
+        Formula::And(parts) => parts.iter().map(body).collect::<Option<_>>().map(Formula::And),
+        _ => None,
+    }
+}
+
+/// Where this never holds, `formula` holds whatever its conclusions are.
+fn premise(formula: &Formula) -> Option<Formula> {
+    match formula {
+        Formula::Implies(outer, rest) => {
+            Some(Formula::And([(**outer).clone()].into_iter().chain(premise(rest)).collect()))
+        }
+        Formula::And(parts) => parts.iter().map(premise).collect::<Option<_>>().map(Formula::Or),
+        _ => None,
+    }
+}
