@@ -9,10 +9,11 @@ use surmise_sdk::{Error, NamedMealy, Result};
 
 use super::diagram::Diagram;
 use super::page::{self, escape};
+use super::title::{is_telling, title_of};
 use surmise_engine::model::{SavedMachine, summary_beside};
 use surmise_text::count;
 
-/// Past either of these a diagram is a tangle and slow to lay out, so the page has only the table.
+/// Past either of these a diagram is a tangle and slow to lay out, so the page can only be walked.
 const MAX_DRAWN_STATES: usize = 150;
 const MAX_DRAWN_ARROWS: usize = 400;
 
@@ -22,11 +23,19 @@ const LAYOUT: &str = concat!(
     "*/\n",
     include_str!("vendor/dagre.min.js")
 );
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 15] = [
     include_str!("assets/dom.js"),
     include_str!("assets/model.js"),
+    include_str!("assets/ways.js"),
+    include_str!("assets/dead_ends.js"),
+    include_str!("assets/address.js"),
     include_str!("assets/layout.js"),
+    include_str!("assets/gestures.js"),
     include_str!("assets/diagram.js"),
+    include_str!("assets/trace.js"),
+    include_str!("assets/walk.js"),
+    include_str!("assets/goals.js"),
+    include_str!("assets/findings.js"),
     include_str!("assets/table.js"),
     include_str!("assets/curve.js"),
     include_str!("assets/main.js"),
@@ -35,11 +44,17 @@ const SCRIPTS: [&str; 7] = [
 /// The page of the model in this file.
 pub(crate) fn exported_page(model: &SavedMachine, caveats: Caveats, path: &Path) -> Result<String> {
     let summary = summary_beside(path).filter(|summary| summary["states"] == model.state_count());
-    automaton_page(model, caveats, summary.as_ref())
+    let name = summary.as_ref().and_then(|summary| summary["name"].as_str());
+    let title = match name {
+        Some(name) if is_telling(name) => name.into(),
+        _ => title_of(path),
+    };
+    automaton_page(&title, model, caveats, summary.as_ref())
 }
 
 /// `summary` is the `summary.json` of the run that learned the model, if there is one.
 pub(crate) fn automaton_page(
+    title: &str,
     model: &SavedMachine,
     caveats: Caveats,
     summary: Option<&Value>,
@@ -54,11 +69,10 @@ pub(crate) fn automaton_page(
         (model.state_count() <= MAX_DRAWN_STATES).then(|| Diagram::new(model)).filter(is_drawable);
     let scripts: Vec<&str> = diagram.iter().map(|_| LAYOUT).chain(SCRIPTS).collect();
     data["diagram"] = serde_json::to_value(diagram).map_err(Error::failed)?;
-    for key in ["curve", "queries"] {
+    for key in ["curve", "queries", "status", "properties", "shortcuts"] {
         data[key] = summary.map_or(Value::Null, |summary| summary[key].clone());
     }
 
-    let title = summary.and_then(|summary| summary["name"].as_str()).unwrap_or("Model");
     let caveat = |predicate| note("warn", &format!("This model {predicate}."));
     let body = format!(
         "<header><h1>{}</h1> <span class=\"faint\">{}</span></header>\n{}{}{}{}",

@@ -10,6 +10,7 @@ mod mermaid;
 mod page;
 mod publish;
 mod stl;
+mod title;
 
 pub use self::export::{Format, export};
 pub use self::publish::{Publisher, Written};

@@ -17,9 +17,11 @@ use crate::automaton::automaton_page;
 use crate::files::{DOT, JOURNAL, MODEL, REPORT, SUBFOLDER, SUMMARY, head, is_ours};
 use crate::folder::OutputFolder;
 use crate::stl;
+use crate::title::title_of;
 
 pub struct Publisher {
     folder: OutputFolder,
+    title: String,
     /// The priors and the pipeline's other files, with links resolved.
     sources: Vec<PathBuf>,
     journalled: bool,
@@ -66,7 +68,10 @@ impl Publisher {
             folder.reserve_room();
         }
         let sources = [inputs, resolved(&plan.priors)].concat();
-        Ok(Self { folder, sources, journalled: plan.wants_journal, has_precursor: resumes.into() })
+        // The first file that a run reads is its pipeline.
+        let title = title_of(plan.inputs.first().map_or(folder.path(), PathBuf::as_path));
+        let journalled = plan.wants_journal;
+        Ok(Self { folder, title, sources, journalled, has_precursor: resumes.into() })
     }
 
     pub fn journal(&self) -> Option<PathBuf> {
@@ -114,10 +119,14 @@ impl Publisher {
             Some(Model::Automaton(model)) => {
                 vec![
                     (DOT, model.to_dot(*caveats)),
-                    (REPORT, automaton_page(model, *caveats, Some(summary))?),
+                    (REPORT, automaton_page(&self.title, model, *caveats, Some(summary))?),
                 ]
             }
-            Some(Model::Stl(model)) => vec![(REPORT, stl::page(model, Some(summary), traces))],
+            Some(Model::Stl(model)) => {
+                let mut titled = summary.clone();
+                titled["name"] = self.title.as_str().into();
+                vec![(REPORT, stl::page(model, Some(&titled), traces))]
+            }
             None => Vec::new(),
         };
         others.push((SUMMARY, format!("{summary:#}\n")));

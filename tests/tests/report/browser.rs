@@ -14,14 +14,25 @@ addEventListener("securitypolicyviolation", (event) => faults.push(`request for 
 </script>"#;
 
 const ACT: &str = r#"<script>
-addEventListener("load", () => {
+addEventListener("load", async () => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const texts = (selector) => all(selector).map((element) => element.textContent);
   const click = (selector) => all(selector)[0].dispatchEvent(new MouseEvent("click", { bubbles: true }));
   const type = (selector, text) => Object.assign(all(selector)[0], { value: text }).dispatchEvent(new Event("input"));
+  const choose = (selector, text) => all(selector).find((element) => element.textContent.startsWith(text)).click();
+  const navigate = (action) => new Promise((done) => (addEventListener("hashchange", done, { once: true }), action()));
+  const onScreen = (selector) => {
+    const { top, bottom, height } = all(selector)[0].getBoundingClientRect();
+    return height > 0 && top > -1 && bottom <= innerHeight;
+  };
+  const smallestText = () => {
+    const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+    const shown = all("body *").filter((element) => hasText(element) && element.getClientRects().length);
+    return Math.min(...shown.map((element) => parseFloat(getComputedStyle(element).fontSize) * (element.getScreenCTM?.().a ?? 1)));
+  };
   let result = null;
   try {
-    result = (() => { STEPS })();
+    result = await (async () => { STEPS })();
   } catch (error) {
     faults.push(String(error));
   }
@@ -34,8 +45,13 @@ addEventListener("load", () => {
 </script>"#;
 
 /// Returns what `steps` returns, having seen no script error and no request. `steps` may call
-/// `all`, `texts`, `click` and `type`, each with a CSS selector.
+/// the functions at the top of `ACT`, and may `await`.
 pub(crate) fn visit(page: &str, steps: &str) -> Value {
+    visit_link(page, "", steps)
+}
+
+/// `fragment` is the end of the address, from its `#`.
+pub(crate) fn visit_link(page: &str, fragment: &str, steps: &str) -> Value {
     assert!(page.contains("default-src 'none'"));
     let sandbox = Sandbox::new();
     let file = sandbox
@@ -46,7 +62,7 @@ pub(crate) fn visit(page: &str, steps: &str) -> Value {
         .args(["--window-size=1400,900", "--virtual-time-budget=2000", "--dump-dom"])
         .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
         .arg(format!("--user-data-dir={}", sandbox.path("profile").display()))
-        .arg(file)
+        .arg(format!("file://{}{fragment}", file.display()))
         .output()
         .expect("chromium is installed");
     let dom = String::from_utf8_lossy(&output.stdout);

@@ -1,8 +1,11 @@
 //! The report page, Mermaid and compact DOT.
 
+mod address;
 mod browser;
 mod exports;
+mod findings;
 mod page;
+mod walk;
 
 use serde_json::{Value, json};
 use surmise_tests::Sandbox;

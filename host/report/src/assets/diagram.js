@@ -21,11 +21,10 @@ function drawNode(node) {
   const { state, block, width, height } = node;
   if (state === undefined) return placed(node, {}, svg("circle", { r: 4 }));
   const { accepting, sink } = DATA.diagram.nodes[state];
-  const classes = ["node", accepting && "accepting", sink && "sink"].filter(Boolean).join(" ");
   const radius = block.lines.length ? 9 : 14;
   return placed(
     node,
-    { class: classes, "data-state": state, tabindex: 0, role: "button" },
+    { class: classes("node", accepting && "accepting", sink && "sink"), "data-state": state, tabindex: 0, role: "button" },
     svg("title", {}, `s${state}\n${block.tooltip}`.trim()),
     box(width, height, radius),
     ...(accepting ? [box(width - 6, height - 6, radius - 3)] : []),
@@ -67,12 +66,18 @@ class DiagramView {
     byId("fit").onclick = () => this.fit();
     byId("zoom-in").onclick = () => this.zoom(1.4);
     byId("zoom-out").onclick = () => this.zoom(1 / 1.4);
-    addEventListener("resize", () => this.fit());
-    this.followPointer();
+    addEventListener("resize", () => this.keepCentre());
+    followGestures(this.frame, this);
+    this.followStates();
   }
 
   room() {
-    return { width: this.frame.clientWidth || 1000, height: Math.max(innerHeight - 60, 700) };
+    // The frame has no width while it is hidden. Its border takes two pixels.
+    return { width: byId("explorer").clientWidth - 2, height: Math.max(innerHeight - 60, 700) };
+  }
+
+  isReadable() {
+    return this.view.scale >= READABLE;
   }
 
   draw(layout) {
@@ -84,7 +89,7 @@ class DiagramView {
     byId("legend").textContent = [
       hidden.length ? `Hidden: ${hidden.join("; ")}.` : "",
       loops ? "Lines inside a state leave it where it is." : "",
-      DATA.kind === "sfa" ? "A double border accepts." : "",
+      isAcceptor ? "A double border accepts." : "",
       "“other” is whatever the state does not name, hidden or not. Drag to pan; pinch, or scroll with Ctrl held, to zoom.",
     ].join(" ");
     this.fit();
@@ -95,6 +100,7 @@ class DiagramView {
     const [room, { width, height }] = [this.room(), this.layout];
     const scale = Math.min(fitting(this.layout, room), 1.2);
     const frameHeight = Math.max(height * scale, scale < READABLE ? 600 : 160);
+    this.width = room.width;
     this.frame.style.height = `${Math.ceil(frameHeight) + 2}px`;
     this.show({ scale, x: (room.width - width * scale) / 2, y: (frameHeight - height * scale) / 2 });
   }
@@ -104,36 +110,48 @@ class DiagramView {
     this.scene.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
   }
 
+  pan(dx, dy) {
+    this.show({ ...this.view, x: this.view.x + dx, y: this.view.y + dy });
+  }
+
+  keepCentre() {
+    const { width } = this.room();
+    this.pan((width - this.width) / 2, 0);
+    this.width = width;
+  }
+
+  /** Pans to a state that is outside the frame. */
+  reveal(state) {
+    const node = this.layout.nodes.find((node) => node.state === state);
+    if (!node) return;
+    const { scale, x, y } = this.view;
+    const shift = (at, size) => (at < 0 || at > size ? size / 2 - at : 0);
+    this.pan(shift(x + node.x * scale, this.frame.clientWidth), shift(y + node.y * scale, this.frame.clientHeight));
+  }
+
   zoom(factor, aroundX = this.frame.clientWidth / 2, aroundY = this.frame.clientHeight / 2) {
     const { scale, x, y } = this.view;
     const bounded = Math.min(Math.max(scale * factor, 0.02), 5) / scale;
     this.show({ scale: scale * bounded, x: aroundX - (aroundX - x) * bounded, y: aroundY - (aroundY - y) * bounded });
   }
 
-  followPointer() {
+  followStates() {
     const { frame } = this;
-    let press = null;
-    frame.onpointerdown = (event) => (press = { event, view: this.view });
-    frame.onpointermove = (event) => {
-      if (!press || !event.buttons || event.pointerId !== press.event.pointerId) return;
-      const [dx, dy] = [event.clientX - press.event.clientX, event.clientY - press.event.clientY];
-      // Capturing sends the click to the frame, so the end of a drag selects no state.
-      if (Math.hypot(dx, dy) > 4) frame.setPointerCapture(event.pointerId);
-      this.show({ scale: press.view.scale, x: press.view.x + dx, y: press.view.y + dy });
+    const withState = (action) => (event) => {
+      const node = event.target.closest("[data-state]");
+      if (node) action(Number(node.dataset.state), event);
     };
-    frame.onpointerup = () => (press = null);
-    // A plain wheel is left to scroll the page. Browsers report a pinch as a wheel with Ctrl.
-    frame.onwheel = (event) => {
-      if (!event.ctrlKey && !event.metaKey) return;
+    frame.onclick = withState((state) => selectState(state));
+    frame.onkeyup = withState((state, { key }) => key === "Tab" && this.reveal(state));
+    frame.onkeydown = withState((state, event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();
-      const { left, top } = frame.getBoundingClientRect();
-      this.zoom(Math.exp(-Math.min(Math.max(event.deltaY, -25), 25) / 100), event.clientX - left, event.clientY - top);
-    };
+      selectState(state);
+    });
     frame.onpointerover = ({ target }) => {
       const { arrow, state } = target.closest("[data-arrow], [data-state]")?.dataset ?? {};
       this.mark("near", "arrow", (key) => key === arrow || key.startsWith(`${state}-`));
     };
-    frame.onkeydown = (event) => event.key === "Enter" && event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   }
 
   mark(className, key, test) {
@@ -148,5 +166,6 @@ class DiagramView {
     this.mark("lit", "state", (state) => visited.has(state));
     this.mark("last", "state", (state) => state === states.at(-1));
     this.mark("lit", "arrow", (key) => arrows.has(key));
+    if (path) this.reveal(endOf(path));
   }
 }

@@ -5,8 +5,10 @@ const LINE_HEIGHT = 16;
 /** Longer labels are cut short; their tooltips and the table have the rest. */
 const MOST_LABEL_LINES = 6;
 const MOST_LOOP_LINES = 12;
-/** The scale at which text is still easy to read. */
-const READABLE = 0.8;
+/** The scale at which text is 11 pixels high. */
+const READABLE = 0.85;
+/** More states than this are never readable at once, so the page opens without trying a layout. */
+const MOST_STATES_TRIED = 60;
 /** With more arrows than this, one layout takes too long to try several. */
 const MOST_ARROWS_TRIED = 90;
 
@@ -66,8 +68,7 @@ function bestLayout(shown, room) {
 
 /** Shows as much as can be read without zooming. An acceptor's sink says nothing, and its loops much. */
 function firstLayout(room) {
-  const acceptor = DATA.kind === "sfa";
-  if (acceptor || isBusy()) return bestLayout({ loops: acceptor, sinks: false }, room);
+  if (isAcceptor || isBusy()) return bestLayout({ loops: isAcceptor, sinks: false }, room);
   let layout;
   for (const [loops, sinks] of [[true, true], [true, false], [false, false]]) {
     layout = bestLayout({ loops, sinks }, room);

@@ -1,68 +1,95 @@
-// Ties the page together: a typed word or a clicked state becomes a path, in words and on the diagram.
+// Ties the page together. All that it shows follows from a word and a view, and both are in the address.
 "use strict";
 
-const diagram = DATA.diagram && new DiagramView();
+let diagramView = null;
+/** Laying out takes a while, so it waits until the diagram is wanted. */
+const diagram = () => (diagramView ??= new DiagramView());
 
-function showPath(path, { lead = "", problem = "" } = {}) {
-  const parts = document.createDocumentFragment();
-  if (lead) parts.append(html("b", {}, lead));
-  parts.append(stateButton(DATA.initial));
-  for (const { letter, output, to } of path) {
-    const answer = output === undefined ? "" : html("span", { class: "output" }, ` / ${visible(output)}`);
-    parts.append(html("span", { class: "step" }, visible(letter), answer), stateButton(to));
-  }
-  const verdict = problem || model.verdict(path.at(-1)?.to ?? DATA.initial);
-  if (verdict) parts.append(html("b", { class: verdict === "accepted" ? "output" : "refused" }, verdict));
-  byId("trace").replaceChildren(parts);
-  diagram?.light(path);
+const canShowWhole = DATA.diagram && model.stateCount <= MOST_STATES_TRIED && diagram().isReadable();
+const firstView = canShowWhole ? "diagram" : "walk";
+let view = firstView;
+
+/** `lead` says how the word was chosen. */
+function show(lead = []) {
+  const text = byId("word").value;
+  const word = model.parse(text);
+  const path = follow(word);
+  byId("explorer").dataset.view = view;
+  for (const name of ["walk", "diagram"]) byId(`view-${name}`).setAttribute("aria-pressed", view === name);
+  byId("undo").disabled = byId("clear").disabled = !text;
+  if (text || lead.length) showTrace(word, path, lead);
+  else showHint(view === "walk" ? "Walk from the start below, pick a shortest way, or type a word." : "Click a state to see how to reach it, pick a shortest way, or type a word.");
+  if (view === "walk") showWalk(soundPart(word, path));
+  else diagram().light(text || lead.length ? path : null);
 }
 
-function showHint(text = "Click a state to see how to reach it.") {
-  byId("trace").replaceChildren(html("span", { class: "faint" }, text));
-  diagram?.light(null);
+/** Makes an entry in the history, so that the browser's Back button undoes a click. */
+function remember() {
+  const address = addressOf(byId("word").value, view);
+  if (address !== location.hash) history.pushState(null, "", address);
 }
 
-function traceWord(text) {
-  if (!text) return showHint();
-  const path = [];
-  for (const letter of model.parse(text)) {
-    const step = model.step(path.at(-1)?.to ?? DATA.initial, letter);
-    if (!step) return showPath(path, { problem: model.refusal(letter) });
-    path.push(step);
-  }
-  showPath(path);
+/** With a `lead`, even the empty word is an answer, and is spelt out. */
+function setWord(word, lead) {
+  byId("word").value = word.length || lead ? model.spell(word) : "";
+  show(lead);
+  remember();
 }
 
-function selectState(state) {
-  const path = shortestPath(state);
-  byId("word").value = path ? model.spell(path.map((step) => step.letter)) : "";
+/** Traces a word that was chosen anywhere on the page, and brings the answer on screen. */
+function go(word, lead) {
+  const chooser = document.activeElement;
+  setWord(word, lead);
+  const { top } = byId("controls").getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) byId("controls").scrollIntoView();
+  // The chooser may be gone or far away, and the keyboard must not lose its place.
+  if (chooser.disabled || !byId("explorer").contains(chooser)) byId(view === "walk" ? "walk-heading" : "trace").focus({ preventScroll: true });
+}
+
+/** `trace` is `setWord` for the diagram, which has the trace pinned above it and must stay under the pointer. */
+function selectState(state, trace = setWord) {
   byId("search").value = `from:s${state}`;
   fillTable();
-  if (path) showPath(path, { lead: `Shortest way to s${state}:` });
-  else showHint(`No word reaches s${state}.`);
+  if (nearest.states.has(state)) return trace(lettersOf(wayThrough(nearest.states.get(state))), [`Shortest way to s${state}:`]);
+  trace([]);
+  showHint(`No word reaches s${state}.`);
 }
 
-function setUpWord() {
-  const word = byId("word");
-  word.readOnly = !model.traceable;
-  const sample = shortestPath(Math.max(model.stateCount - 1, 0))?.map((step) => step.letter) ?? [];
-  if (!model.traceable) word.placeholder = "only range guards can be traced here; use `surmise eval`";
-  else if (sample.length) word.placeholder = `such as ${model.spell(sample)}`;
-  word.oninput = () => traceWord(word.value);
-  // A link such as report.html#word=USER%20QUIT opens with its word traced.
-  if (model.traceable) word.value = new URLSearchParams(location.hash.slice(1)).get("word") ?? "";
-  traceWord(word.value);
+function followAddress() {
+  const address = readAddress();
+  view = DATA.diagram && ["walk", "diagram"].includes(address.view) ? address.view : firstView;
+  byId("word").value = address.text;
+  show();
 }
 
-if (!diagram) {
-  byId("diagram").remove();
-  byId("switches").hidden = true;
-  byId("legend").textContent = "This automaton is too big to draw. Click a state in the table to list its transitions.";
+function setUpControls() {
+  const sample = lettersOf(wayThrough([...nearest.states.values()].slice(0, 12).at(-1)));
+  if (sample.length) byId("word").placeholder = `such as ${model.spell(sample)}`;
+  byId("word").oninput = () => {
+    show();
+    history.replaceState(null, "", addressOf(byId("word").value, view));
+  };
+  byId("undo").onclick = () => go(model.parse(byId("word").value).slice(0, -1));
+  byId("clear").onclick = () => go([]);
+  for (const name of ["walk", "diagram"]) {
+    byId(`view-${name}`).onclick = () => {
+      view = name;
+      show();
+      remember();
+    };
+  }
+  if (!DATA.diagram) Object.assign(byId("view-diagram"), { disabled: true, textContent: "Too big to draw whole" });
 }
-setUpWord();
+
+setUpFindings();
+setUpControls();
+setUpGoals();
+setUpWalk();
 setUpTable();
 if (DATA.curve?.length) byId("curve").append(drawCurve(DATA.curve, DATA.queries ?? 0));
-addEventListener("click", ({ target }) => {
-  const state = target.closest?.("[data-state]")?.dataset.state;
-  if (state) selectState(Number(state));
+followAddress();
+addEventListener("hashchange", () => {
+  followAddress();
+  byId("trace").scrollIntoView({ block: "nearest" });
 });
+if (byId("word").value) byId("trace").scrollIntoView({ block: "nearest" });

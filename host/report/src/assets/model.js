@@ -12,33 +12,41 @@ function parseJson(text) {
   }
 }
 
+/** Cuts text into names, which may themselves hold separators: the longest that fits is taken. */
+function nameSplitter(names) {
+  const longestFirst = names.filter(Boolean).sort((a, b) => b.length - a.length);
+  return (text, separators = "\\s,") => {
+    const [gap, end] = [new RegExp(`^[${separators}]+`), new RegExp(`^[${separators}]?$`)];
+    // A mistyped name keeps the commas in its brackets, so that it is refused whole.
+    const unknown = new RegExp(`^(\\([^\\s()]*\\)|[^${separators}])+`);
+    const word = [];
+    for (let rest = text; (rest = rest.replace(gap, "")); rest = rest.slice(word.at(-1).length)) {
+      const fits = (name) => rest.startsWith(name) && end.test(rest.charAt(name.length));
+      word.push(longestFirst.find(fits) ?? rest.match(unknown)[0]);
+    }
+    return word;
+  };
+}
+
 function mealyModel({ inputs, outputs, targets, answers }) {
   const columns = new Map(inputs.map((input, column) => [input, column]));
-  const longestFirst = inputs.filter(Boolean).sort((a, b) => b.length - a.length);
+  const split = nameSplitter(inputs);
   const transition = (from, column) => {
     const [at, input] = [from * inputs.length + column, inputs[column]];
     return { from, to: targets[at], input, output: outputs[answers[at]], letter: input };
   };
 
-  // An input's name may itself hold spaces or commas, so the longest that fits is taken.
-  function parse(text) {
+  function parse(text, separators) {
     const list = parseJson(text);
-    if (Array.isArray(list)) return list.map(String);
-    const word = [];
-    for (let rest = text; (rest = rest.replace(/^[\s,]+/, "")); rest = rest.slice(word.at(-1).length)) {
-      const fits = (name) => rest.startsWith(name) && /^[\s,]?$/.test(rest.charAt(name.length));
-      word.push(longestFirst.find(fits) ?? rest.match(/^[^\s,]+/)[0]);
-    }
-    return word;
+    return Array.isArray(list) ? list.map(String) : split(text, separators);
   }
 
   return {
     stateCount: targets.length / inputs.length,
     headings: ["From", "Input", "Output", "To"],
-    traceable: true,
     leaving: (from) => inputs.map((_, column) => transition(from, column)),
     step: (from, letter) => (columns.has(letter) ? transition(from, columns.get(letter)) : undefined),
-    verdict: () => "",
+    accepts: () => false,
     parse,
     spell(word) {
       const [typed, json] = [word.join(word.some((input) => input.includes(" ")) ? ", " : " "), JSON.stringify(word)];
@@ -53,8 +61,12 @@ function mealyModel({ inputs, outputs, targets, answers }) {
   };
 }
 
-function sfaModel({ states, characters }) {
-  const traceable = states.every((state) => state.edges.every((edge) => edge.ranges));
+/** The page can evaluate only ranges. Of any other guard, it knows the one example that was saved. */
+function sfaModel({ states, characters: wordsAreText }) {
+  const edges = states.flatMap((state) => state.edges);
+  const traceable = edges.every((edge) => edge.ranges);
+  // Without an example, a guard has to stand for its own letter, and that is no character.
+  const characters = wordsAreText && (traceable || edges.every((edge) => edge.example));
   const number = (letter) => (characters ? BigInt(letter.codePointAt(0)) : /^[+-]?\d+$/.test(letter) ? BigInt(letter) : NaN);
   const holds = (edge, letter) => edge.ranges.some(([low, high]) => BigInt(low) <= number(letter) && number(letter) <= BigInt(high));
   const printable = Array.from({ length: 94 }, (_, offset) => String.fromCharCode(33 + offset));
@@ -69,7 +81,9 @@ function sfaModel({ states, characters }) {
 
   const transition = (from, edge, letter) => ({ from, to: edge.to, input: edge.text, letter });
   const transitions = [];
+  const splitExamples = nameSplitter(traceable ? [] : [...new Set(edges.map(example))]);
   const parse = (text) => {
+    if (!characters && !traceable) return splitExamples(text.trim().replace(/^\[(.*)\]$/s, "$1"));
     if (!characters) return text.split(/[\s,[\]]+/).filter(Boolean);
     const quoted = parseJson(text);
     return [...(typeof quoted === "string" ? quoted : text)];
@@ -78,34 +92,24 @@ function sfaModel({ states, characters }) {
   return {
     stateCount: states.length,
     headings: ["From", "Guard", "To"],
-    traceable,
     leaving: (from) => (transitions[from] ??= states[from].edges.map((edge) => transition(from, edge, example(edge)))),
     step(from, letter) {
-      const edge = states[from].edges.find((edge) => holds(edge, letter));
+      const edge = states[from].edges.find((edge) => (traceable ? holds(edge, letter) : example(edge) === letter));
       return edge && transition(from, edge, letter);
     },
-    verdict: (state) => (states[state].accepting ? "accepted" : "rejected"),
+    accepts: (state) => states[state].accepting,
     parse,
     spell(word) {
       if (!characters) return `[${word.join(", ")}]`;
       const typed = word.join("");
       return /^"|^ | $|^$/.test(typed) || typed !== visible(typed) ? JSON.stringify(typed) : typed;
     },
-    refusal: (letter) => `${JSON.stringify(letter)} is outside the alphabet.`,
+    refusal(letter) {
+      if (traceable) return `${JSON.stringify(letter)} is outside the alphabet.`;
+      return `This page knows one example of each guard, and ${visible(letter)} is not one here. Use \`surmise eval\`.`;
+    },
   };
 }
 
-const model = (DATA.kind === "mealy" ? mealyModel : sfaModel)(DATA);
-
-/** The transitions along a shortest way to `goal`, or null if there is none. */
-function shortestPath(goal) {
-  const entered = new Map([[DATA.initial, null]]);
-  for (const state of entered.keys()) {
-    if (entered.has(goal)) break;
-    for (const step of model.leaving(state)) if (!entered.has(step.to)) entered.set(step.to, step);
-  }
-  if (!entered.has(goal)) return null;
-  const path = [];
-  for (let step = entered.get(goal); step; step = entered.get(step.from)) path.push(step);
-  return path.reverse();
-}
+const isAcceptor = DATA.kind === "sfa";
+const model = (isAcceptor ? sfaModel : mealyModel)(DATA);

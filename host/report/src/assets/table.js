@@ -13,7 +13,7 @@ function termTest(term) {
 }
 
 function tableRow({ from, to, input, output }) {
-  const end = (state) => html("td", {}, stateButton(state), model.verdict(state) === "accepted" ? " accepts" : "");
+  const end = (state) => html("td", {}, button({ class: "link" }, () => selectState(state, go), `s${state}`), model.accepts(state) ? " accepts" : "");
   const outputCell = output === undefined ? [] : [html("td", { class: "output" }, visible(output))];
   return html("tr", {}, end(from), html("td", {}, visible(input)), ...outputCell, end(to));
 }
