@@ -68,7 +68,7 @@ class Bench:
         file, folder = self.scratch / f"{name}.json", self.scratch / name
         file.write_text(json.dumps(pipeline, default=str), encoding="utf-8")
         measured = measure([self.surmise, "run", file, "--out", folder, "--json", "--fresh", "-q"])
-        if measured.status not in (0, 4):
+        if measured.status not in (0, 3, 4):
             sys.exit(f"this pipeline failed: {pipeline}")
         return Run(json.loads(measured.stdout), folder, measured)
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
+use surmise_sdk::stl::may_be_operator;
 use surmise_sdk::{Error, Result};
 
 use crate::dataset::{MAX_SIGNALS, repeated};
@@ -192,10 +193,10 @@ impl Header {
                 !names[column].is_empty() && ![trace, time, label].contains(&Some(column))
             })
             .collect();
-        let has_wanted =
-            wanted.iter().all(|name| others.iter().any(|&column| names[column] == *name));
+        let is_column = |name: &String| others.iter().any(|&column| names[column] == *name);
+        let has_wanted = wanted.iter().all(|name| is_column(name) || may_be_operator(name));
         let names_only = !has_wanted && listed.is_none();
-        if has_wanted && !wanted.is_empty() {
+        if has_wanted && wanted.iter().any(is_column) {
             // The operators `F`, `G` and `U` may be signals too.
             others.retain(|&column| {
                 wanted.contains(&names[column]) || ["F", "G", "U"].contains(&names[column].as_str())

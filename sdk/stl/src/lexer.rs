@@ -148,6 +148,12 @@ fn number_length(text: &str) -> usize {
     }
 }
 
+/// Whether a word may be an operator, though a signal may have it for a name.
+#[doc(hidden)]
+pub fn may_be_operator(word: &str) -> bool {
+    past_operator(word).is_some()
+}
+
 /// The names in a formula's text, up to its first error.
 #[doc(hidden)]
 pub fn names_in(text: &str) -> Vec<String> {

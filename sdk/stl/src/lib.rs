@@ -31,7 +31,7 @@ mod tree;
 pub use atom::{Atom, Side, Test};
 pub use decimal::shortest_decimal;
 pub use formula::{Formula, Function, Operator, Relation, Term, Window};
-pub use lexer::names_in;
+pub use lexer::{may_be_operator, names_in};
 pub use parser::ParseError;
 pub use trace::{Signature, Trace};
 pub use tree::{Tree, vote};

@@ -193,6 +193,23 @@ fn monitor_reports_truth_and_infinite_robustness() {
 }
 
 #[test]
+fn monitor_looks_back_and_tells_operators_from_signals() {
+    let sandbox = Sandbox::new();
+    sandbox.write("data.csv", "time,x,H,note\n0,1,7,a\n1,5,8,b\n2,2,9,c\n");
+    for (formula, robustness) in [
+        ("always[2,2](once(x > 3))", 2.0),
+        ("always[2,2] H[0,1] (x > 0)", 2.0),
+        ("always[2,2] prev -x > -9", 4.0),
+        ("always[2,2](x > 0 since H < 7.5)", 0.5),
+        ("H - x > 0", 6.0),
+    ] {
+        let line = sandbox.surmise(&["monitor", formula, "data.csv"]).exits(0).json();
+        assert_eq!(line["robustness"], robustness, "{formula}");
+    }
+    sandbox.surmise(&["monitor", "once(y > 0)", "data.csv"]).fails(2, &["unknown signal `y`"]);
+}
+
+#[test]
 fn bad_data_and_settings_are_refused_with_their_place() {
     let sandbox = Sandbox::new();
     let good = "trace,time,x,label\na,0,1,p\nb,0,2,q\n";

@@ -165,7 +165,7 @@ fn a_change_that_is_met_first_is_not_taken_for_a_renaming() {
         let found = diff(&original.json(), &renamed.json());
         assert_eq!(
             found["differences"],
-            json!([{ "word": ["GOOD_PASS"], "a": "login first", "b": renamed.rows[0][1].1 }])
+            json!([{ "word": ["GOOD_PASS"], "a": "login first", "b": renamed.rows[0][1].1, "count": 1 }])
         );
         assert_eq!(found["renamed"].as_object().unwrap().len(), original.outputs().len());
     }

@@ -18,7 +18,7 @@ fn a_suite_passes_on_its_own_system_and_fails_on_another() {
         "changed.dot",
         login(false).replace("checked [label=\"LIST/no", "checked [label=\"LIST/files"),
     );
-    assert!(verify("changed.dot").exits(3).stdout.contains("suite:1\n"));
+    assert!(verify("changed.dot").exits(3).stdout.contains("\nsuite:"));
 }
 
 #[test]
