@@ -1,5 +1,6 @@
 //! The manual says what the program does.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use surmise_tests::{Outcome, Sandbox, program, repository};
@@ -14,12 +15,18 @@ fn blocks<'a>(page: &'a str, fence: &'a str) -> impl Iterator<Item = &'a str> {
 
 /// Runs a page's `sh` blocks in an empty folder, and looks for its `text` blocks in their output.
 fn follow(name: &str) -> String {
+    follow_with(name, [])
+}
+
+/// The page may also use the programs in these folders.
+fn follow_with(name: &str, folders: impl IntoIterator<Item = PathBuf>) -> String {
     let (page, sandbox) = (page(name), Sandbox::new());
     sandbox.write("bin/.keep", "");
     std::os::unix::fs::symlink(program("surmise"), sandbox.path("bin/surmise")).unwrap();
     let mut shell = Command::new("/bin/sh");
     shell.args(["-ec", &blocks(&page, "```sh\n").collect::<String>()]);
-    shell.current_dir(sandbox.path("")).env("PATH", sandbox.path("bin"));
+    let path = std::env::join_paths([sandbox.path("bin")].into_iter().chain(folders)).unwrap();
+    shell.current_dir(sandbox.path("")).env("PATH", path);
     let printed = Outcome::from(shell.output().unwrap()).exits(0).stdout;
     for shown in blocks(&page, "```text\n").flat_map(str::lines) {
         assert!(printed.contains(shown), "{shown:?} is not in:\n{printed}");
@@ -41,6 +48,15 @@ fn the_readme_works_word_for_word() {
 #[test]
 fn the_page_on_recordings_works_word_for_word() {
     assert!(follow("docs/how-to/explain-recordings.md").contains(r#""new2","holds":false"#));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_pages_on_logins_and_web_apis_work_word_for_word() {
+    let path = std::env::var_os("PATH").unwrap();
+    for name in ["docs/how-to/find-a-login-bypass.md", "docs/how-to/test-a-web-api.md"] {
+        assert!(follow_with(name, std::env::split_paths(&path)).contains("violated"));
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ const violations = properties.filter((property) => !property.holds);
 const sameWord = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const violationBy = (word) => violations.find((violation) => sameWord(violation.word, word));
 
-/** A violation's outputs are the system's own, which an unfinished model may not give. */
+/** A violation's outputs are the system's own, which a stopped run's model may not give. */
 function violationCaption({ word, outputs }, path) {
   const agrees = !outputs || sameWord(outputs, path.map((step) => step.output));
   const caution = agrees ? "" : " The outputs are the system’s; this model answers differently, so its states may be wrong.";
