@@ -277,9 +277,8 @@ pub(crate) struct FindArgs {
     /// A formula about the word's last step; for an acceptor, a regex that matches anywhere in the word
     #[arg(allow_hyphen_values = true)]
     pub query: String,
-    /// Look among the words that an acceptor rejects
-    #[arg(long)]
-    pub rejected: bool,
+    #[command(flatten)]
+    pub wanted: WantedArgs,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
@@ -295,10 +294,19 @@ pub(crate) struct SampleArgs {
     /// Print a small suite that takes every transition
     #[arg(long, conflicts_with = "count")]
     pub cover: bool,
-    /// Print only words that an acceptor rejects
-    #[arg(long)]
-    pub rejected: bool,
+    #[command(flatten)]
+    pub wanted: WantedArgs,
     /// All randomness comes from it
     #[arg(long, value_name = "N", default_value = "0")]
     pub seed: u64,
+}
+
+#[derive(Args)]
+pub(crate) struct WantedArgs {
+    /// Take only the words that a labeller gives this label
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    pub label: Option<String>,
+    /// Take only the words that an acceptor rejects, or that lack `--label`
+    #[arg(long)]
+    pub rejected: bool,
 }

@@ -57,6 +57,10 @@ pub trait Algebra: Send + Sync {
     fn notable_letters(&self) -> Outcome<RVec<u32>> {
         Outcome::ROk(RVec::new())
     }
+    /// Since 1.2. `names` is a JSON list.
+    fn describe_as(&self, _predicate: &Predicate, _names: RStr<'_>) -> Outcome<ROption<RString>> {
+        Outcome::ROk(ROption::RNone)
+    }
 }
 
 pub type MistakeRef<'a> = Mistake_TO<'a, RMut<'a, ()>>;

@@ -37,6 +37,35 @@ pub enum Automaton {
     Sfa { initial: u32, states: RVec<SfaState> },
 }
 
+/// A transition of a [`Graph`].
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Arc {
+    pub input: u32,
+    /// A predicate of that input's algebra.
+    pub guard: Predicate,
+    pub output: u32,
+    pub to: u32,
+}
+
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Node {
+    pub label: u32,
+    pub arcs: RVec<Arc>,
+}
+
+/// Since 1.2. A machine of any kind that an [`Automaton`] cannot hold. A label or an output that its kind
+/// lacks is `u32::MAX`, and a kind with no named inputs has the one input 0.
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Graph {
+    /// Its `kind`, and the number of its `inputs`.
+    pub details: Json,
+    pub initial: u32,
+    pub nodes: RVec<Node>,
+}
+
 /// What a learner or tester is built to work on.
 #[repr(C)]
 #[derive(StableAbi)]
@@ -45,7 +74,7 @@ pub struct Task {
     pub algebra: ROption<SharedAlgebra>,
     /// Models of earlier versions.
     pub priors: RVec<Automaton>,
-    /// `inputs`, `examples` and `known_states`.
+    /// `inputs`, `examples`, `known_states`, `word_length` and `has_labels`.
     pub details: Json,
 }
 
@@ -75,6 +104,10 @@ pub trait Teacher {
     fn offer_guess(&mut self, _guess: Automaton) -> Outcome<()> {
         ROk(())
     }
+    /// Since 1.2.
+    fn offer_graph(&mut self, _guess: Graph) -> Outcome<()> {
+        ROk(())
+    }
 }
 
 pub type LearnerBox = Learner_TO<'static, RBox<()>>;
@@ -89,6 +122,14 @@ pub trait Learner: Send {
     fn assumption(&self) -> Outcome<ROption<RString>> {
         ROk(RNone)
     }
+    /// Since 1.2, for the kinds that a [`Graph`] holds.
+    fn conjecture_graph(&mut self, _teacher: TeacherRef<'_>) -> Outcome<ROption<Graph>> {
+        ROk(RNone)
+    }
+    /// Since 1.2.
+    fn best_graph(&mut self) -> Outcome<ROption<Graph>> {
+        ROk(RNone)
+    }
 }
 
 pub type TesterBox = Tester_TO<'static, RBox<()>>;
@@ -100,4 +141,16 @@ pub trait Tester: Send {
     fn needs_model(&self) -> Outcome<bool>;
     #[sabi(last_prefix_field)]
     fn receive_model(&mut self, model: Automaton) -> Outcome<()>;
+    /// Since 1.2. Returns a verdict.
+    fn test_graph(
+        &mut self,
+        _hypothesis: Graph,
+        _teacher: TeacherRef<'_>,
+    ) -> Outcome<ROption<Json>> {
+        ROk(RNone)
+    }
+    /// Since 1.2.
+    fn receive_graph(&mut self, _model: Graph) -> Outcome<()> {
+        ROk(())
+    }
 }

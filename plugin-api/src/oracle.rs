@@ -29,6 +29,10 @@ pub trait Oracle: Send + Sync {
     fn review(&self, _outputs: RVec<RString>) -> Outcome<RVec<RString>> {
         ROk(RVec::new())
     }
+    /// Since 1.2. A white box's model, as the body of a model file.
+    fn saved_model(&self, _algebra: ROption<SharedAlgebra>) -> Outcome<ROption<Json>> {
+        ROk(ROption::RNone)
+    }
 }
 
 pub type SessionBox = Session_TO<'static, RBox<()>>;
@@ -43,6 +47,14 @@ pub trait Session: Send {
     fn last_exchange(&self) -> Outcome<Json>;
     /// Since 1.1. If it gives nothing, it has done nothing, and `step` is called.
     fn step_by_number(&mut self, _input: u32) -> Outcome<ROption<RStr<'_>>> {
+        ROk(ROption::RNone)
+    }
+    /// Since 1.2. The arguments are a JSON object.
+    fn step_with(&mut self, _input: RStr<'_>, _arguments: RStr<'_>) -> Outcome<ROption<RString>> {
+        ROk(ROption::RNone)
+    }
+    /// Since 1.2. The word is JSON.
+    fn label(&mut self, _word: RStr<'_>) -> Outcome<ROption<RString>> {
         ROk(ROption::RNone)
     }
 }

@@ -1,6 +1,7 @@
 //! What the host lends a component when it builds it.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -23,6 +24,11 @@ impl Context {
     /// The folder that the pipeline's paths are relative to.
     pub fn folder(&self) -> PathBuf {
         self.0.folder()
+    }
+
+    /// The names of the arguments that the pipeline's `[arguments]` give each input.
+    pub fn arguments(&self) -> BTreeMap<String, Vec<String>> {
+        self.0.arguments()
     }
 
     /// This component's seed. All of its randomness must come from here.

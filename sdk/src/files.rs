@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use surmise_automata::saved::{SavedMealy, SavedSfa};
+use surmise_automata::saved::{SavedLabeller, SavedMealy, SavedSfa, SavedSymbolicMealy};
 use surmise_automata::{NamedMealy, dot};
 
 use crate::{Error, Result};
@@ -61,6 +61,10 @@ pub enum ModelFile {
     Mealy(NamedMealy),
     /// A symbolic automaton, whose guards are still JSON.
     Sfa(SavedSfa),
+    /// A labeller, whose guards are still JSON.
+    Labeller(SavedLabeller),
+    /// A Mealy machine with arguments, whose guards are still JSON.
+    SymbolicMealy(SavedSymbolicMealy),
     /// A model that is not an automaton.
     #[doc(hidden)]
     Other {
@@ -177,6 +181,16 @@ fn json_model(text: String, path: &Path) -> Result<(ModelFile, Caveats)> {
             let sfa: SavedSfa = parse_json(&text, path)?;
             sfa.check_states().map_err(refuse)?;
             ModelFile::Sfa(sfa)
+        }
+        Some(kind) if kind == "labeller" => {
+            let labeller: SavedLabeller = parse_json(&text, path)?;
+            labeller.outline().check_states().map_err(refuse)?;
+            ModelFile::Labeller(labeller)
+        }
+        Some(kind) if kind == "symbolic-mealy" => {
+            let machine: SavedSymbolicMealy = parse_json(&text, path)?;
+            machine.check_names().map_err(refuse)?;
+            ModelFile::SymbolicMealy(machine)
         }
         Some(kind) => ModelFile::Other { kind, text },
         None => return Err(refuse("the model has no `kind`".into())),

@@ -1,5 +1,6 @@
 //! The host's side of the bridge. It is not part of the SDK's promise to plugin authors.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,12 +12,15 @@ pub use crate::bridge::log::Site;
 pub use crate::bridge::panics::{catch, install_panic_hook};
 pub use crate::bridge::plugin::OpenPlugin;
 pub use crate::plugin::{options_schema, parse_options};
-use crate::{Context, DynAlgebra, Learner, Result, Task};
+use crate::{Context, DynAlgebra, Kind, Learner, Result, Task};
 
 /// What stands behind a [`Context`].
 pub trait Host: Send + Sync + 'static {
     fn folder(&self) -> PathBuf;
     fn seed(&self) -> u64;
+    fn arguments(&self) -> BTreeMap<String, Vec<String>> {
+        BTreeMap::new()
+    }
     /// Why the run must stop, once it must.
     fn cancelled(&self) -> Option<String>;
     fn progress(&self, done: u64, total: Option<u64>);
@@ -80,6 +84,13 @@ pub struct Offer {
     pub kind: String,
     /// The JSON Schema of its options, `kind` aside.
     pub schema: Value,
+    /// The kinds of machine that a learner or tester is offered.
+    #[serde(default = "basic_kinds")]
+    pub machines: Vec<Kind>,
+}
+
+fn basic_kinds() -> Vec<Kind> {
+    Kind::BASIC.into()
 }
 
 /// Splits a component's table into its `kind`, if it has one, and its options.

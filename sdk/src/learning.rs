@@ -1,9 +1,10 @@
 //! The learner and tester roles, and what passes between them.
 
 use serde::{Deserialize, Serialize};
+use surmise_automata::symbolic_mealy::Inputs;
 use surmise_automata::{Letter, Mealy, Sfa, Word};
 
-use crate::{DynAlgebra, Error, Guard, Result, Teacher};
+use crate::{Automaton, DynAlgebra, Error, Guard, Kind, Result, Teacher};
 
 /// What the system's words are made of.
 #[derive(Clone)]
@@ -23,7 +24,7 @@ pub struct Examples {
     pub accept: Vec<Word>,
     /// Words that an acceptor rejects.
     pub reject: Vec<Word>,
-    /// Input sequences that take a Mealy system somewhere worth seeing.
+    /// Input sequences that take a Mealy system somewhere worth seeing, or words for a labeller.
     pub words: Vec<Word>,
     /// Keywords: runs of letters that may occur anywhere in a word. The system has not seen them.
     pub tokens: Vec<Word>,
@@ -47,13 +48,28 @@ pub struct Task {
     /// The most letters that a word may have. The host puts no longer one to the system, and the
     /// model claims nothing about them.
     pub word_length: Option<usize>,
+    /// Whether a word over the algebra gets one of several labels, and not a verdict.
+    pub has_labels: bool,
+    /// If inputs carry arguments: their algebras, which make the letters of words.
+    pub arguments: Option<Inputs<DynAlgebra>>,
 }
 
 impl Task {
     /// A task with no examples and no earlier knowledge.
     pub fn new(alphabet: Alphabet) -> Self {
         let (examples, priors, known_states, word_length) = Default::default();
-        Self { alphabet, examples, priors, known_states, word_length }
+        let (has_labels, arguments) = Default::default();
+        Self { alphabet, examples, priors, known_states, word_length, has_labels, arguments }
+    }
+
+    /// The kind of machine. A component gets only the kinds that it [supports](crate::Plugin::supporting).
+    pub fn kind(&self) -> Kind {
+        match (&self.alphabet, &self.arguments) {
+            (Alphabet::Inputs(_), None) => Kind::Mealy,
+            (Alphabet::Inputs(_), Some(_)) => Kind::SymbolicMealy,
+            (Alphabet::Symbolic(_), _) if self.has_labels => Kind::Labeller,
+            (Alphabet::Symbolic(_), _) => Kind::Acceptor,
+        }
     }
 
     /// The number of inputs, or the refusal that a component for Mealy systems gives an acceptor.
@@ -104,7 +120,15 @@ impl Hypothesis {
 /// grows: the progress line and the limit on states rely on it.
 pub trait Learner: Send {
     /// Asks what it needs to, and returns a hypothesis that agrees with every counterexample so far.
-    fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis>;
+    /// Implement this or [`conjecture_any`](Self::conjecture_any).
+    fn conjecture(&mut self, _teacher: &mut dyn Teacher) -> Result<Hypothesis> {
+        Err(Error::failed("the learner does not implement `conjecture`"))
+    }
+
+    /// The same for any kind of machine. It is what the host calls.
+    fn conjecture_any(&mut self, teacher: &mut dyn Teacher) -> Result<Automaton> {
+        self.conjecture(teacher).map(Automaton::from)
+    }
 
     /// Takes in a word on which the last conjecture is wrong.
     fn refine(&mut self, counterexample: &[Letter], teacher: &mut dyn Teacher) -> Result<()>;
@@ -113,6 +137,11 @@ pub trait Learner: Send {
     /// without asking anything. The host saves it as the best so far.
     fn best_guess(&mut self) -> Option<Hypothesis> {
         None
+    }
+
+    /// The same for any kind of machine. It is what the host calls.
+    fn best_guess_any(&mut self) -> Option<Automaton> {
+        self.best_guess().map(Automaton::from)
     }
 
     /// What the last conjecture takes on trust, if it has `known_states` states and so goes untested.
@@ -142,7 +171,15 @@ pub enum Verdict {
 pub trait Tester: Send {
     /// Tests one hypothesis. While it has fewer than `known_states` states, the host calls again
     /// after a pass, for as long as that asks the system something new.
-    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict>;
+    /// Implement this or [`test_any`](Self::test_any).
+    fn test(&mut self, _hypothesis: &Hypothesis, _teacher: &mut dyn Teacher) -> Result<Verdict> {
+        Err(Error::failed("the tester does not implement `test`"))
+    }
+
+    /// The same for any kind of machine. It is what the host calls.
+    fn test_any(&mut self, hypothesis: Automaton, teacher: &mut dyn Teacher) -> Result<Verdict> {
+        self.test(&hypothesis.try_into()?, teacher)
+    }
 
     /// Whether it must see a white box's own model. No other tester is shown it.
     fn needs_model(&self) -> bool {
@@ -152,6 +189,11 @@ pub trait Tester: Send {
     /// Takes the white box's model, before the first test, if it [needs it](Self::needs_model).
     fn receive_model(&mut self, _model: Hypothesis) -> Result<()> {
         Ok(())
+    }
+
+    /// The same for any kind of machine. It is what the host calls.
+    fn receive_any(&mut self, model: Automaton) -> Result<()> {
+        self.receive_model(model.try_into()?)
     }
 }
 
@@ -171,6 +213,14 @@ impl<T: Learner + ?Sized> Learner for Box<T> {
     fn assumption(&self) -> Option<String> {
         (**self).assumption()
     }
+
+    fn conjecture_any(&mut self, teacher: &mut dyn Teacher) -> Result<Automaton> {
+        (**self).conjecture_any(teacher)
+    }
+
+    fn best_guess_any(&mut self) -> Option<Automaton> {
+        (**self).best_guess_any()
+    }
 }
 
 impl<T: Tester + ?Sized> Tester for Box<T> {
@@ -184,5 +234,13 @@ impl<T: Tester + ?Sized> Tester for Box<T> {
 
     fn receive_model(&mut self, model: Hypothesis) -> Result<()> {
         (**self).receive_model(model)
+    }
+
+    fn test_any(&mut self, hypothesis: Automaton, teacher: &mut dyn Teacher) -> Result<Verdict> {
+        (**self).test_any(hypothesis, teacher)
+    }
+
+    fn receive_any(&mut self, model: Automaton) -> Result<()> {
+        (**self).receive_any(model)
     }
 }

@@ -65,6 +65,8 @@
 #![warn(missing_docs)]
 
 mod algebra;
+mod arguments;
+mod automaton;
 #[doc(hidden)]
 pub mod bridge;
 pub mod child;
@@ -82,6 +84,8 @@ mod teacher;
 pub mod testing;
 
 pub use algebra::*;
+pub use arguments::Arguments;
+pub use automaton::{Automaton, Kind};
 pub use bridge::algebra::{DynAlgebra, Guard};
 pub use classifier::*;
 pub use context::{AlgebraConfig, Context, LearnerConfig, Rng};
@@ -92,6 +96,8 @@ pub use plugin::Plugin;
 /// The traits that draw numbers from an [`Rng`].
 pub use rand;
 pub use surmise_automata as automata;
-pub use surmise_automata::{Algebra, Letter, Mealy, NamedMealy, Output, Pick, Sfa, StateId, Word};
+pub use surmise_automata::{
+    Algebra, Labeller, Letter, Mealy, NamedMealy, Output, Pick, Sfa, StateId, SymbolicMealy, Word,
+};
 pub use surmise_stl as stl;
 pub use teacher::{Query, Teacher};

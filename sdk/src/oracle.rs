@@ -15,7 +15,7 @@ pub enum Machine {
         /// The distinct names of its inputs.
         inputs: Vec<String>,
     },
-    /// It accepts or rejects whole words.
+    /// It accepts or rejects whole words, or [labels](Description::has_labels) them.
     Acceptor,
 }
 
@@ -45,6 +45,16 @@ pub struct Description {
     /// The `[algebra]` table to use if the pipeline has none.
     #[serde(default)]
     pub algebra: Option<Value>,
+    /// Whether it answers a whole word with [`Session::label`], and not with a verdict.
+    #[serde(default)]
+    pub has_labels: bool,
+    /// Whether it implements [`Session::step_with`], so that a pipeline may give its inputs `[arguments]`.
+    /// [`Context::arguments`](crate::Context::arguments) has their names. Default: `false`.
+    #[serde(default)]
+    pub takes_arguments: bool,
+    /// The `[arguments]` table to use if the pipeline has none.
+    #[serde(default)]
+    pub arguments: Option<Value>,
 }
 
 impl Description {
@@ -64,6 +74,11 @@ impl Description {
         Self::new(Machine::Acceptor, identity.into())
     }
 
+    /// A black box that gives each word one of several labels.
+    pub fn labeller(identity: impl Into<Value>) -> Self {
+        Self { has_labels: true, ..Self::acceptor(identity) }
+    }
+
     fn one_copy() -> Option<usize> {
         Some(1)
     }
@@ -76,6 +91,9 @@ impl Description {
             copies: Self::one_copy(),
             white_box: false,
             algebra: None,
+            has_labels: false,
+            takes_arguments: false,
+            arguments: None,
         }
     }
 }
@@ -105,6 +123,13 @@ pub trait Oracle: Send + Sync {
 
     /// A white box's model. An acceptor is given the algebra to build it in.
     fn model(&self, _algebra: Option<&DynAlgebra>) -> Result<WhiteBox> {
+        Err(Error::failed("this oracle is a black box"))
+    }
+
+    /// The model of a white box that has labels or arguments: a
+    /// [`SavedLabeller`](crate::automata::saved::SavedLabeller) over the algebra that it is given, or a
+    /// [`SavedSymbolicMealy`](crate::automata::saved::SavedSymbolicMealy), as JSON.
+    fn saved_model(&self, _algebra: Option<&DynAlgebra>) -> Result<Value> {
         Err(Error::failed("this oracle is a black box"))
     }
 
@@ -139,7 +164,8 @@ impl Exchange {
     }
 }
 
-/// One open copy of a system. A Mealy system implements `reset` and `step`; an acceptor, `accepts`.
+/// One open copy of a system. A Mealy system implements `reset` and `step`; an acceptor, `accepts`;
+/// a labeller, `label`.
 pub trait Session: Send {
     /// Returns the system to its initial state. It is called before the first step too.
     fn reset(&mut self) -> Result<()> {
@@ -149,6 +175,13 @@ pub trait Session: Send {
     /// Sends the input of this name, and returns the output.
     fn step(&mut self, _input: &str) -> Result<String> {
         Err(Error::failed("the oracle describes a Mealy system but does not implement `step`"))
+    }
+
+    /// Sends an input that has arguments. They are an object, with the JSON form of a letter for each name.
+    fn step_with(&mut self, _input: &str, _arguments: &Value) -> Result<String> {
+        Err(Error::failed(
+            "the oracle says that it takes arguments but does not implement `step_with`",
+        ))
     }
 
     /// Does as `step` does, for the input at this place among the described ones. It is for a simulation,
@@ -162,7 +195,12 @@ pub trait Session: Send {
         Err(Error::failed("the oracle describes an acceptor but does not implement `accepts`"))
     }
 
-    /// Describes the latest `reset`, `step` or `accepts`, even one that failed.
+    /// The label of the word, which is in its JSON form.
+    fn label(&mut self, _word: &Value) -> Result<String> {
+        Err(Error::failed("the oracle describes a labeller but does not implement `label`"))
+    }
+
+    /// Describes the latest of these calls, even one that failed.
     fn last_exchange(&self) -> Option<Exchange> {
         None
     }
@@ -187,5 +225,9 @@ impl<T: Oracle + ?Sized> Oracle for Box<T> {
 
     fn review(&self, outputs: &[&str]) -> Result<Vec<String>> {
         (**self).review(outputs)
+    }
+
+    fn saved_model(&self, algebra: Option<&DynAlgebra>) -> Result<Value> {
+        (**self).saved_model(algebra)
     }
 }

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use crate::host::{Manifest, Offer, Role};
 use crate::{
-    AlgebraPlugin, Classifier, Context, DynAlgebra, Error, Learner, Oracle, Result, Task, Tester,
+    AlgebraPlugin, Classifier, Context, DynAlgebra, Error, Kind, Learner, Oracle, Result, Task,
+    Tester,
 };
 
 /// The components that a library offers. Hand the function that builds it to [`export!`](crate::export).
@@ -135,9 +136,21 @@ impl Plugin {
         self.offer::<O>(Role::Classifier, kind, Constructor::Classifier(build))
     }
 
+    /// Names the kinds of machine that the learner or tester offered last works on. The host refuses it for
+    /// any other. Without this, they are [`Kind::BASIC`].
+    pub fn supporting(mut self, kinds: &[Kind]) -> Self {
+        self.manifest.components.last_mut().into_iter().for_each(|it| it.machines = kinds.into());
+        self
+    }
+
     fn offer<O: JsonSchema>(mut self, role: Role, kind: &str, constructor: Constructor) -> Self {
         let schema = options_schema::<O>();
-        self.manifest.components.push(Offer { role, kind: kind.into(), schema });
+        self.manifest.components.push(Offer {
+            role,
+            kind: kind.into(),
+            schema,
+            machines: Kind::BASIC.into(),
+        });
         self.constructors.push(constructor);
         self
     }

@@ -2,7 +2,7 @@
 
 use surmise_automata::{Letter, Output, Word};
 
-use crate::{Hypothesis, Result};
+use crate::{Automaton, Hypothesis, Result};
 
 /// A word to put to the system.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,8 @@ impl<'a> Query<'a> {
 /// Answers queries: the host's teacher, or an outer learner whose guards are being learned.
 ///
 /// An answer from a Mealy system holds an output for each letter that was run. An answer from an
-/// acceptor holds just [`Output::ACCEPT`] or [`Output::REJECT`]. Cached answers are free.
+/// acceptor holds just [`Output::ACCEPT`] or [`Output::REJECT`], and one from a labeller just the
+/// label. Cached answers are free.
 ///
 /// Any call may fail with `Stopped` or `Revised`: pass those on with `?`.
 pub trait Teacher {
@@ -70,6 +71,11 @@ pub trait Teacher {
     /// Takes a model that is better than the last conjecture, to show while the run goes on.
     /// Making it must not change what the learner asks next.
     fn offer_guess(&mut self, _guess: Hypothesis) {}
+
+    /// The same for any kind of machine.
+    fn offer_any(&mut self, guess: Automaton) {
+        Hypothesis::try_from(guess).into_iter().for_each(|guess| self.offer_guess(guess));
+    }
 
     /// The outputs of a Mealy system on one word.
     fn outputs(&mut self, word: &[Letter]) -> Result<Vec<Output>> {

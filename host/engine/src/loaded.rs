@@ -5,10 +5,11 @@ use std::sync::{Arc, Once};
 
 use serde_json::Value;
 use surmise_sdk::files::Caveats;
-use surmise_sdk::{Error, Result};
+use surmise_sdk::{DynAlgebra, Error, Guard, Result, Sfa};
+use surmise_text::suggest;
 
-use crate::machine::{Answers, Labelled, Symbols, adopt, parse_line};
-use crate::model::{SavedMachine, revive};
+use crate::machine::{Labelled, Symbols, View, adopt, parse_line};
+use crate::model::{SavedMachine, revive, revive_arguments};
 use crate::registry::Registry;
 use crate::secrets::Secrets;
 
@@ -28,6 +29,15 @@ impl Loaded {
     ) -> Result<Self> {
         let mut symbols = match &model {
             SavedMachine::Mealy(model) => Symbols::mealy(model.inputs.clone(), Secrets::default())?,
+            SavedMachine::SymbolicMealy(saved) => {
+                let mut symbols = Symbols::mealy(saved.inputs.clone(), Secrets::default())?;
+                symbols.arguments = Some(revive_arguments(saved, path, &registry()?)?);
+                symbols
+            }
+            SavedMachine::Labeller(saved) => Symbols::labeller(
+                revive(&saved.outline(), path, &registry()?)?.1,
+                Secrets::default(),
+            ),
             SavedMachine::Sfa(saved) => Symbols::acceptor(revive(saved, path, &registry()?)?.1),
         };
         let machine = adopt(&model, &mut symbols).map_err(|error| error.in_file(path.display()))?;
@@ -66,12 +76,38 @@ impl Loaded {
         }
     }
 
-    pub(crate) fn refuse_rejected(&self, rejected: bool) -> Result<()> {
-        if rejected && self.symbols.answers == Answers::EachStep {
-            return Err(Error::invalid(
-                "`--rejected` is for acceptors, and this model is a Mealy machine",
-            ));
-        }
-        Ok(())
+    /// An acceptor of the words that are `wanted`, or `None` if the model answers at each step.
+    pub(crate) fn acceptor(&self, wanted: Wanted<'_>) -> Result<Option<(Sfa<Guard>, &DynAlgebra)>> {
+        let misplaced = |flag: &str, kinds: &str| {
+            Err(Error::invalid(format!(
+                "`{flag}` is for {kinds}, and this model is {}",
+                self.symbols.kind().noun()
+            )))
+        };
+        let (sfa, algebra) = match (self.machine.view(), wanted.label) {
+            (View::Labeller(labeller, algebra), Some(name)) => {
+                let label = self.symbols.output(name).ok_or_else(|| {
+                    let help = suggest(name, self.symbols.outputs().iter().map(String::as_str));
+                    Error::invalid(format!("the model has no label {name:?}")).with_help(help)
+                })?;
+                (labeller.acceptor(|own| own == label), algebra)
+            }
+            (_, Some(_)) => return misplaced("--label", "labellers"),
+            (View::Labeller(labeller, algebra), None) => (labeller.sfa().clone(), algebra),
+            (View::Acceptor(sfa, algebra), None) => (sfa.clone(), algebra),
+            _ if wanted.rejected => return misplaced("--rejected", "acceptors"),
+            _ => return Ok(None),
+        };
+        Ok(Some((if wanted.rejected { sfa.complement() } else { sfa }, algebra)))
     }
+}
+
+/// Which whole words are asked for. By default, those that are accepted, or that do not have a labeller's
+/// background label.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted<'a> {
+    /// The words with this label.
+    pub label: Option<&'a str>,
+    /// The other words.
+    pub rejected: bool,
 }

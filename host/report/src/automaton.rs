@@ -64,6 +64,8 @@ pub(crate) fn automaton_page(
     let mut data = match model {
         SavedMachine::Mealy(model) => mealy_data(model),
         SavedMachine::Sfa(model) => sfa_data(model),
+        SavedMachine::Labeller(model) => sfa_data(&model.outline()),
+        SavedMachine::SymbolicMealy(_) => json!({}),
     };
     let diagram =
         (model.state_count() <= MAX_DRAWN_STATES).then(|| Diagram::new(model)).filter(is_drawable);

@@ -60,6 +60,8 @@ impl Diagram {
                 model.machine.initial(),
                 model.machine.states().map(|state| (false, mealy_arrows(model, state))).collect(),
             ),
+            SavedMachine::Labeller(model) => return Self::new(&SavedMachine::Sfa(model.outline())),
+            SavedMachine::SymbolicMealy(model) => (model.initial, Vec::new()),
             SavedMachine::Sfa(model) => (
                 model.initial,
                 model

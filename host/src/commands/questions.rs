@@ -3,16 +3,22 @@
 use std::path::Path;
 
 use serde_json::json;
-use surmise_engine::loaded::Loaded;
+use surmise_engine::loaded::{Loaded, Wanted};
 use surmise_engine::model::SavedMachine;
 use surmise_engine::questions::{self, Amount, read_properties};
 use surmise_engine::registry::{Registry, Sources};
 use surmise_sdk::Result;
 
-use crate::cli::{AuditArgs, FindArgs, SampleArgs};
+use crate::cli::{AuditArgs, FindArgs, SampleArgs, WantedArgs};
 use crate::exit::Exit;
 use crate::printer::findings;
 use crate::terminal::{print_lines, println};
+
+impl<'a> From<&'a WantedArgs> for Wanted<'a> {
+    fn from(WantedArgs { label, rejected }: &'a WantedArgs) -> Self {
+        Self { label: label.as_deref(), rejected: *rejected }
+    }
+}
 
 fn load(path: &Path, sources: &Sources) -> Result<Loaded> {
     Loaded::new(SavedMachine::read(path)?, path, || Registry::load(sources, &[]))
@@ -27,17 +33,17 @@ pub(super) fn audit(arguments: &AuditArgs, sources: &Sources) -> Result<Exit> {
 }
 
 pub(super) fn find(
-    FindArgs { model, query, rejected, json }: &FindArgs,
+    FindArgs { model, query, wanted, json }: &FindArgs,
     sources: &Sources,
 ) -> Result<()> {
     let registry = Registry::load(sources, &[])?;
     let model = Loaded::new(SavedMachine::read(model)?, model, || Ok(registry.clone()))?;
-    let found = questions::find(&model, query, *rejected, &registry)?;
+    let found = questions::find(&model, query, wanted.into(), &registry)?;
     println(if *json { json!(found).to_string() } else { findings::found(&found) })
 }
 
 pub(super) fn sample(arguments: &SampleArgs, sources: &Sources) -> Result<()> {
-    let SampleArgs { model, count, cover, rejected, seed } = arguments;
+    let SampleArgs { model, count, cover, wanted, seed } = arguments;
     let amount = if *cover { Amount::Cover } else { Amount::Random(*count as usize, *seed) };
-    print_lines(questions::sample(&load(model, sources)?, amount, *rejected)?)
+    print_lines(questions::sample(&load(model, sources)?, amount, wanted.into())?)
 }

@@ -63,7 +63,8 @@ pub(crate) fn audit(audit: &Audit) -> String {
 pub(crate) fn found(found: &Found) -> String {
     match found {
         Found { word, .. } if word.is_null() => "no word meets the query".into(),
-        Found { word, outputs } if outputs.is_null() => word.to_string(),
+        Found { word, label, .. } if !label.is_null() => format!("{word} -> {label}"),
+        Found { word, outputs, .. } if outputs.is_null() => word.to_string(),
         _ => {
             let lines = [word(&found.word)].into_iter().chain(steps(&found.word, &found.outputs));
             Vec::from_iter(lines.map(|line| plain(&line))).join("\n")

@@ -1,20 +1,21 @@
 //! Words and runs, for the terminal.
 
 use serde_json::Value;
+use surmise_text::typed_input;
 
 /// Inputs as `query` and `eval` take them, or any other word as JSON.
 pub(super) fn word(word: &Value) -> String {
-    let Some(inputs) =
-        word.as_array().filter(|it| !it.is_empty() && it.iter().all(Value::is_string))
-    else {
+    let Some(inputs) = word.as_array().filter(|it| {
+        !it.is_empty() && it.iter().all(|it| it.is_string() || it["input"].is_string())
+    }) else {
         return word.to_string();
     };
     let inputs = Vec::from_iter(inputs.iter().map(name));
     inputs.join(if inputs.iter().any(|input| input.contains(' ')) { ", " } else { " " })
 }
 
-pub(super) fn name(symbol: &Value) -> &str {
-    symbol.as_str().filter(|text| !text.is_empty()).unwrap_or("\"\"")
+pub(super) fn name(symbol: &Value) -> String {
+    Some(typed_input(symbol)).filter(|text| !text.is_empty()).unwrap_or_else(|| "\"\"".into())
 }
 
 /// A line for each step: its number, its input and its output.

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
 /// Whether the character can start a line, drive a terminal, or turn round the text after it.
 fn is_active(letter: char) -> bool {
     letter.is_control()
@@ -25,6 +27,15 @@ pub fn defused(text: &str) -> Cow<'_, str> {
     let shown =
         |letter| if is_due(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() };
     text.chars().map(shown).collect()
+}
+
+/// An input in its JSON form as people type it, such as `LOGIN` or `WITHDRAW(amount=137)`.
+pub fn typed_input(letter: &Value) -> String {
+    let Some(arguments) = letter["arguments"].as_object() else {
+        return letter.as_str().unwrap_or_default().into();
+    };
+    let arguments = Vec::from_iter(arguments.iter().map(|(name, value)| format!("{name}={value}")));
+    format!("{}({})", typed_input(&letter["input"]), arguments.join(", "))
 }
 
 /// A number and its noun, as in `1 state`, `1,200 states` and `3 queries`.

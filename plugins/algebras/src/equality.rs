@@ -272,20 +272,25 @@ impl Algebra for Equality {
     }
 
     fn describe(&self, set: &Ranges) -> String {
+        self.describe_as(set, &[])
+    }
+
+    fn describe_as(&self, set: &Ranges, names: &[&str]) -> String {
+        let x = names.first().unwrap_or(&"x");
         if self.is_empty(set) || *set == self.top() {
             return if self.is_empty(set) { NONE } else { ANY }.into();
         }
         if let Universe::Scale(scale @ Scale { chars: true, .. }) = self.universe {
-            return scale.character_class(set);
+            return crate::named(names, scale.character_class(set));
         }
         let (one, many, letters) = match self.listing(set) {
             Listing::In(letters) => ("=", "in", letters),
             Listing::NotIn(letters) => ("!=", "not in", letters),
         };
         match &letters[..] {
-            [letter] => format!("x {one} {letter}"),
+            [letter] => format!("{x} {one} {letter}"),
             _ => format!(
-                "x {many} {{{}}}",
+                "{x} {many} {{{}}}",
                 letters.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
             ),
         }

@@ -37,3 +37,11 @@ fn picks(pick: Pick) -> impl FnMut() -> Pick {
         if let Pick::Random(number) = pick { Some(Rng::seed_from_u64(number)) } else { None };
     move || rng.as_mut().map_or(pick, |rng| Pick::Random(rng.random()))
 }
+
+/// A class of characters, of the argument with the first of these names if there is one.
+fn named(names: &[&str], class: String) -> String {
+    match names.first() {
+        Some(name) => format!("{name} in {class}"),
+        None => class,
+    }
+}

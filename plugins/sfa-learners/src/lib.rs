@@ -1,19 +1,26 @@
 //! Learners for symbolic automata.
 
+mod classes;
 #[cfg(test)]
 mod fixtures;
 mod lambda_star;
+mod ledger;
 mod mat_star;
+mod router;
 mod shared_guards;
+mod symbolic_lsharp;
 
 use surmise_sdk::{
-    Algebra, DynAlgebra, Error, Letter, Output, Pick, Plugin, Query, Result, Teacher, Word,
+    Algebra, DynAlgebra, Error, Kind, Letter, Output, Pick, Plugin, Query, Result, Teacher, Word,
 };
 
-/// The `shared-guards`, `mat-star` and `lambda-star` learners.
+/// The `shared-guards`, `symbolic-lsharp`, `mat-star` and `lambda-star` learners.
 pub fn module() -> Plugin {
     Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
         .learner("shared-guards", shared_guards::SharedGuards::new)
+        .supporting(&[Kind::Acceptor, Kind::Labeller])
+        .learner("symbolic-lsharp", symbolic_lsharp::SymbolicLSharp::new)
+        .supporting(&[Kind::SymbolicMealy])
         .learner("mat-star", mat_star::MatStar::new)
         .learner("lambda-star", lambda_star::LambdaStar::new)
 }

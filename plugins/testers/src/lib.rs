@@ -1,26 +1,37 @@
-//! The testers `exact`, `wp`, `random-wp` and `explore`, each for Mealy machines and for acceptors.
+//! The testers `exact`, `wp`, `random-wp` and `explore`, each for every kind of machine.
 
 mod acceptor;
+mod guarded;
 mod mealy;
+mod notable;
 mod scheduler;
 mod suite;
+mod unicode;
 
 use std::num::NonZeroU64;
 use std::time::Duration;
 
+use rand::RngExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use surmise_sdk::{Alphabet, Context, Error, Plugin, Result, Task, Tester};
+use surmise_sdk::{Alphabet, Context, Error, Kind, Pick, Plugin, Result, Rng, Task, Tester};
 
+use self::guarded::Guarded;
 use self::scheduler::Allowance;
+
+const KINDS: [Kind; 4] = [Kind::Mealy, Kind::SymbolicMealy, Kind::Acceptor, Kind::Labeller];
 
 /// The plugin that offers the four testers.
 pub fn module() -> Plugin {
     Plugin::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
         .tester("exact", Exact::build)
+        .supporting(&KINDS)
         .tester("wp", Wp::build)
+        .supporting(&KINDS)
         .tester("random-wp", RandomWp::build)
+        .supporting(&KINDS)
         .tester("explore", Explore::build)
+        .supporting(&KINDS)
 }
 
 /// Compares the hypothesis with a white box's own model, and returns a shortest counterexample.
@@ -28,7 +39,7 @@ pub fn module() -> Plugin {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Exact {
-    /// Which letter of each guard an acceptor's counterexample uses.
+    /// Which letter of each guard a counterexample uses.
     witness: Witness,
 }
 
@@ -44,9 +55,25 @@ enum Witness {
     Greatest,
 }
 
+impl Witness {
+    fn pick(self, rng: &mut Rng) -> Pick {
+        match self {
+            Self::Least => Pick::Least,
+            Self::Random => Pick::Random(rng.random()),
+            Self::Greatest => Pick::Greatest,
+        }
+    }
+}
+
 impl Exact {
     fn build(self, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
         match task.alphabet {
+            _ if let Some(inputs) = task.arguments.clone() => Ok(Box::new(guarded::Exact {
+                inputs,
+                witness: self.witness,
+                rng: context.rng(),
+                model: None,
+            })),
             Alphabet::Inputs(_) => Ok(Box::new(mealy::Exact::default())),
             Alphabet::Symbolic(_) => acceptor::exact(self.witness, task, context),
         }
@@ -79,9 +106,9 @@ impl Wp {
             return Err(Error::invalid(message).at("extra_states"));
         }
         match task.alphabet {
-            Alphabet::Inputs(_) => {
-                Ok(Box::new(mealy::Wp { extra_states, word_length: task.word_length }))
-            }
+            Alphabet::Inputs(_) => Ok(stepwise(Allowance::usual(task), task, context, |_, _| {
+                mealy::Wp { extra_states, word_length: task.word_length }
+            })),
             Alphabet::Symbolic(_) => acceptor::wp(extra_states, task, context),
         }
     }
@@ -105,7 +132,9 @@ impl RandomWp {
     fn build(self, task: &Task, context: &Context) -> Result<Box<dyn Tester>> {
         let tests = usize::try_from(self.tests.get()).unwrap_or(usize::MAX);
         match task.alphabet {
-            Alphabet::Inputs(_) => Ok(Box::new(mealy::RandomWp { tests, rng: context.rng() })),
+            Alphabet::Inputs(_) => Ok(stepwise(Allowance::usual(task), task, context, |_, _| {
+                mealy::RandomWp { tests, rng: context.rng() }
+            })),
             Alphabet::Symbolic(_) => acceptor::random_wp(tests, task, context),
         }
     }
@@ -146,10 +175,24 @@ impl Explore {
         let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let allowance = Allowance { effort, time, word_length: task.word_length };
         match task.alphabet {
-            Alphabet::Inputs(_) => Ok(Box::new(mealy::Explore::new(allowance, task, context))),
+            Alphabet::Inputs(_) => Ok(stepwise(allowance, task, context, |allowance, task| {
+                mealy::Explore::new(allowance, task, context)
+            })),
             Alphabet::Symbolic(_) => acceptor::explore(allowance, task, context),
         }
     }
+}
+
+/// The tester that `plain` builds, after tests of the guards if inputs have arguments. The two share the time.
+fn stepwise<T: Tester + 'static>(
+    allowance: Allowance,
+    task: &Task,
+    context: &Context,
+    plain: impl FnOnce(Allowance, &Task) -> T,
+) -> Box<dyn Tester> {
+    let Some(inputs) = &task.arguments else { return Box::new(plain(allowance, task)) };
+    let half = Allowance { time: allowance.time.map(|time| time / 2), ..allowance };
+    Box::new(Guarded::new(inputs, half, (task, context), |task| Box::new(plain(half, task))))
 }
 
 /// A count with its noun, as in `1 test` and `2 tests`.

@@ -54,6 +54,12 @@ pub trait Algebra: Send + Sync + 'static {
     /// The predicate as people write it, such as `[0-9]` or `req & !ack`.
     fn describe(&self, predicate: &Self::Predicate) -> String;
 
+    /// The same, of an argument with the first of these names, such as `20 <= amount <= 500`. An algebra of
+    /// several arguments is given a name for each.
+    fn describe_as(&self, predicate: &Self::Predicate, names: &[&str]) -> String {
+        format!("{}: {}", names.join(", "), self.describe(predicate))
+    }
+
     /// The predicate that holds no letter.
     fn bottom(&self) -> Self::Predicate {
         self.not(&self.top())

@@ -13,9 +13,11 @@ mod ids;
 pub mod mealy;
 pub mod saved;
 pub mod sfa;
+pub mod symbolic_mealy;
 pub mod tree;
 
 pub use algebra::{Algebra, Pick};
 pub use ids::{Letter, Output, StateId, Word};
 pub use mealy::{Mealy, NamedMealy};
-pub use sfa::Sfa;
+pub use sfa::{Labeller, Sfa};
+pub use symbolic_mealy::SymbolicMealy;

@@ -1,19 +1,22 @@
 //! Learners, testers, tasks and hypotheses across the ABI.
 
-use abi_stable::std_types::{ROption, RSlice, RString};
+use abi_stable::std_types::{ROption, RSlice, RString, RVec};
 use bytemuck::{cast_slice, cast_vec};
 use serde::{Deserialize, Serialize};
 use surmise_automata::sfa::{Edge, State};
+use surmise_automata::symbolic_mealy::Inputs;
 use surmise_automata::{Letter, Mealy, Sfa, StateId, Word};
+use surmise_plugin_api::algebra::SharedAlgebra;
 use surmise_plugin_api::learning as abi;
 use surmise_plugin_api::{Json, Outcome};
 
+use super::graph::{Wire, import_graph};
 use super::panics::Guarded;
 use super::teacher::{Borrowed, lend};
-use super::{from_json, from_outcome, or_raise, to_json};
+use super::{from_appended, from_json, from_outcome, or_raise, to_json};
 use crate::{
-    Alphabet, DynAlgebra, Error, Examples, Guard, Hypothesis, Learner, Result, Task, Teacher,
-    Tester, Verdict,
+    Alphabet, Automaton, DynAlgebra, Error, Examples, Guard, Hypothesis, Kind, Learner, Result,
+    Task, Teacher, Tester, Verdict,
 };
 
 pub(super) fn export_mealy(machine: Mealy) -> abi::Automaton {
@@ -68,6 +71,7 @@ struct TaskDetails {
     examples: Examples,
     known_states: Option<usize>,
     word_length: Option<usize>,
+    has_labels: bool,
 }
 
 pub(super) fn export_task(task: &Task) -> Result<abi::Task> {
@@ -80,6 +84,7 @@ pub(super) fn export_task(task: &Task) -> Result<abi::Task> {
         examples: task.examples.clone(),
         known_states: task.known_states,
         word_length: task.word_length,
+        has_labels: task.has_labels,
     })?;
     Ok(abi::Task {
         algebra: algebra.into(),
@@ -88,8 +93,14 @@ pub(super) fn export_task(task: &Task) -> Result<abi::Task> {
     })
 }
 
-pub(super) fn import_task(task: abi::Task) -> Result<Task> {
-    let TaskDetails { inputs, examples, known_states, word_length } = from_json(&task.details)?;
+pub(super) fn export_inputs(inputs: &Inputs<DynAlgebra>) -> RVec<SharedAlgebra> {
+    inputs.algebras().iter().map(|algebra| algebra.0.clone()).collect()
+}
+
+/// `arguments` is empty unless the inputs have some.
+pub(super) fn import_task(task: abi::Task, arguments: RVec<SharedAlgebra>) -> Result<Task> {
+    let TaskDetails { inputs, examples, known_states, word_length, has_labels } =
+        from_json(&task.details)?;
     let alphabet = task
         .algebra
         .into_option()
@@ -100,12 +111,16 @@ pub(super) fn import_task(task: abi::Task) -> Result<Task> {
             priors.push(machine);
         }
     }
-    Ok(Task { alphabet, examples, priors, known_states, word_length })
+    let arguments = (!arguments.is_empty())
+        .then(|| Inputs::new(arguments.into_iter().map(DynAlgebra).collect()));
+    Ok(Task { alphabet, examples, priors, known_states, word_length, has_labels, arguments })
 }
 
 impl abi::Learner for Guarded<Box<dyn Learner>> {
     fn conjecture(&mut self, teacher: abi::TeacherRef<'_>) -> Outcome<abi::Automaton> {
-        self.call_mut(|learner| Ok(export_hypothesis(learner.conjecture(&mut Borrowed(teacher))?)))
+        self.call_mut(|learner| {
+            Ok(export_hypothesis(learner.conjecture_any(&mut Borrowed(teacher))?.try_into()?))
+        })
     }
 
     fn refine(
@@ -117,15 +132,29 @@ impl abi::Learner for Guarded<Box<dyn Learner>> {
     }
 
     fn best_guess(&mut self) -> Outcome<ROption<abi::Automaton>> {
-        self.call_mut(|learner| Ok(learner.best_guess().map(export_hypothesis).into()))
+        self.call_mut(|learner| {
+            let guess = learner.best_guess_any().map(Hypothesis::try_from).transpose()?;
+            Ok(guess.map(export_hypothesis).into())
+        })
     }
 
     fn assumption(&self) -> Outcome<ROption<RString>> {
         self.call(|learner| Ok(learner.assumption().map(RString::from).into()))
     }
+
+    fn conjecture_graph(&mut self, teacher: abi::TeacherRef<'_>) -> Outcome<ROption<abi::Graph>> {
+        self.call_mut(|it| {
+            Wire::graph(it.conjecture_any(&mut Borrowed(teacher))?).map(ROption::RSome)
+        })
+    }
+
+    fn best_graph(&mut self) -> Outcome<ROption<abi::Graph>> {
+        self.call_mut(|learner| Ok(learner.best_guess_any().map(Wire::graph).transpose()?.into()))
+    }
 }
 
-pub(super) struct ForeignLearner(pub abi::LearnerBox);
+/// With the kind of machine that it was built for.
+pub(super) struct ForeignLearner(pub abi::LearnerBox, pub Kind);
 
 impl Learner for ForeignLearner {
     fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis> {
@@ -144,6 +173,21 @@ impl Learner for ForeignLearner {
     fn assumption(&self) -> Option<String> {
         or_raise(self.0.assumption()).into_option().map(String::from)
     }
+
+    fn conjecture_any(&mut self, teacher: &mut dyn Teacher) -> Result<Automaton> {
+        if Kind::BASIC.contains(&self.1) {
+            return self.conjecture(teacher).map(Automaton::from);
+        }
+        let graph = lend(teacher, |teacher| self.0.conjecture_graph(teacher))?;
+        import_graph(from_appended(Outcome::ROk(graph))?)
+    }
+
+    fn best_guess_any(&mut self) -> Option<Automaton> {
+        if Kind::BASIC.contains(&self.1) {
+            return self.best_guess().map(Automaton::from);
+        }
+        import_graph(from_appended(self.0.best_graph()).ok()?).ok()
+    }
 }
 
 /// A verdict on the wire, where each kind is an object that can take more keys.
@@ -161,14 +205,20 @@ enum Finding {
     },
 }
 
+fn export_verdict(verdict: Verdict) -> Result<Json> {
+    to_json(&match verdict {
+        Verdict::Counterexample(word) => Finding::Counterexample { word },
+        Verdict::Proved => Finding::Proved {},
+        Verdict::Passed { statement, warnings } => Finding::Passed { statement, warnings },
+    })
+}
+
 impl abi::Tester for Guarded<Box<dyn Tester>> {
     fn test(&mut self, hypothesis: abi::Automaton, teacher: abi::TeacherRef<'_>) -> Outcome<Json> {
         self.call_mut(|tester| {
-            to_json(&match tester.test(&import_hypothesis(hypothesis)?, &mut Borrowed(teacher))? {
-                Verdict::Counterexample(word) => Finding::Counterexample { word },
-                Verdict::Proved => Finding::Proved {},
-                Verdict::Passed { statement, warnings } => Finding::Passed { statement, warnings },
-            })
+            export_verdict(
+                tester.test_any(import_hypothesis(hypothesis)?.into(), &mut Borrowed(teacher))?,
+            )
         })
     }
 
@@ -177,7 +227,22 @@ impl abi::Tester for Guarded<Box<dyn Tester>> {
     }
 
     fn receive_model(&mut self, model: abi::Automaton) -> Outcome<()> {
-        self.call_mut(|tester| tester.receive_model(import_hypothesis(model)?))
+        self.call_mut(|tester| tester.receive_any(import_hypothesis(model)?.into()))
+    }
+
+    fn test_graph(
+        &mut self,
+        hypothesis: abi::Graph,
+        teacher: abi::TeacherRef<'_>,
+    ) -> Outcome<ROption<Json>> {
+        self.call_mut(|tester| {
+            export_verdict(tester.test_any(import_graph(hypothesis)?, &mut Borrowed(teacher))?)
+                .map(ROption::RSome)
+        })
+    }
+
+    fn receive_graph(&mut self, model: abi::Graph) -> Outcome<()> {
+        self.call_mut(|tester| tester.receive_any(import_graph(model)?))
     }
 }
 
@@ -185,9 +250,15 @@ pub(super) struct ForeignTester(pub abi::TesterBox);
 
 impl Tester for ForeignTester {
     fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
-        let finding =
-            lend(teacher, |teacher| self.0.test(export_hypothesis(hypothesis.clone()), teacher))?;
-        Ok(match from_json(&finding)? {
+        self.test_any(hypothesis.clone().into(), teacher)
+    }
+
+    fn test_any(&mut self, hypothesis: Automaton, teacher: &mut dyn Teacher) -> Result<Verdict> {
+        let finding = lend(teacher, |teacher| match Wire::from(hypothesis) {
+            Wire::Basic(hypothesis) => self.0.test(hypothesis, teacher).map(ROption::RSome),
+            Wire::Graph(hypothesis) => self.0.test_graph(hypothesis, teacher),
+        })?;
+        Ok(match from_json(&from_appended(Outcome::ROk(finding))?)? {
             Finding::Counterexample { word } => Verdict::Counterexample(word),
             Finding::Proved {} => Verdict::Proved,
             Finding::Passed { statement, warnings } => Verdict::Passed { statement, warnings },
@@ -199,6 +270,13 @@ impl Tester for ForeignTester {
     }
 
     fn receive_model(&mut self, model: Hypothesis) -> Result<()> {
-        from_outcome(self.0.receive_model(export_hypothesis(model)))
+        self.receive_any(model.into())
+    }
+
+    fn receive_any(&mut self, model: Automaton) -> Result<()> {
+        from_outcome(match Wire::from(model) {
+            Wire::Basic(model) => self.0.receive_model(model),
+            Wire::Graph(model) => self.0.receive_graph(model),
+        })
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod algebra;
 mod classifier;
 mod context;
 pub mod export;
+mod graph;
 mod learning;
 pub(crate) mod log;
 mod oracle;
@@ -17,6 +18,7 @@ pub(crate) mod panics;
 pub(crate) mod plugin;
 mod teacher;
 
+use abi_stable::std_types::ROption;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use surmise_plugin_api::{Json, Outcome};
@@ -40,6 +42,12 @@ fn to_outcome<T>(result: Result<T>) -> Outcome<T> {
 #[inline]
 fn from_outcome<T>(outcome: Outcome<T>) -> Result<T> {
     outcome.into_result().map_err(|json| from_json(&json).unwrap_or_else(|unreadable| unreadable))
+}
+
+/// For an appended method, which gives nothing if the other side was built before it.
+fn from_appended<T>(outcome: Outcome<ROption<T>>) -> Result<T> {
+    let too_old = || Error::invalid("it was built before Surmise had labels and arguments");
+    from_outcome(outcome)?.into_option().ok_or_else(too_old)
 }
 
 /// For methods that cannot return an error: it unwinds to the nearest guard.

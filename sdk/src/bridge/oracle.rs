@@ -10,7 +10,7 @@ use surmise_plugin_api::{Json, Outcome};
 
 use super::learning::{export_mealy, export_sfa, import_hypothesis};
 use super::panics::Guarded;
-use super::{from_json, from_outcome, or_raise, to_json};
+use super::{from_appended, from_json, from_outcome, or_raise, to_json};
 use crate::{Description, DynAlgebra, Exchange, Hypothesis, Oracle, Result, Session, WhiteBox};
 
 impl abi::Oracle for Guarded<Box<dyn Oracle>> {
@@ -53,6 +53,11 @@ impl abi::Oracle for Guarded<Box<dyn Oracle>> {
         let outputs: Vec<&str> = outputs.iter().map(RString::as_str).collect();
         self.call(|oracle| Ok(oracle.review(&outputs)?.into_iter().map(RString::from).collect()))
     }
+
+    fn saved_model(&self, algebra: ROption<SharedAlgebra>) -> Outcome<ROption<Json>> {
+        let algebra = algebra.into_option().map(DynAlgebra);
+        self.call(|oracle| to_json(&oracle.saved_model(algebra.as_ref())?).map(ROption::RSome))
+    }
 }
 
 pub(super) struct ForeignOracle(pub abi::OracleBox);
@@ -87,6 +92,10 @@ impl Oracle for ForeignOracle {
         let outputs = outputs.iter().copied().map(RString::from).collect();
         Ok(from_outcome(self.0.review(outputs))?.into_iter().map(String::from).collect())
     }
+
+    fn saved_model(&self, algebra: Option<&DynAlgebra>) -> Result<Value> {
+        from_json(&from_appended(self.0.saved_model(algebra.map(|it| it.0.clone()).into()))?)
+    }
 }
 
 impl abi::Session for Guarded<Box<dyn Session>> {
@@ -108,6 +117,16 @@ impl abi::Session for Guarded<Box<dyn Session>> {
 
     fn last_exchange(&self) -> Outcome<Json> {
         self.call(|session| to_json(&session.last_exchange()))
+    }
+
+    fn step_with(&mut self, input: RStr<'_>, arguments: RStr<'_>) -> Outcome<ROption<RString>> {
+        self.call_mut(|it| {
+            Ok(ROption::RSome(it.step_with(&input, &from_json(&arguments)?)?.into()))
+        })
+    }
+
+    fn label(&mut self, word: RStr<'_>) -> Outcome<ROption<RString>> {
+        self.call_mut(|session| Ok(ROption::RSome(session.label(&from_json(&word)?)?.into())))
     }
 }
 
@@ -133,5 +152,14 @@ impl Session for ForeignSession {
     fn last_exchange(&self) -> Option<Exchange> {
         // A session that panicked has nothing to add to its error.
         from_json(&from_outcome(self.0.last_exchange()).ok()?).ok()?
+    }
+
+    fn step_with(&mut self, input: &str, arguments: &Value) -> Result<String> {
+        from_appended(self.0.step_with(input.into(), to_json(arguments)?.as_rstr()))
+            .map(String::from)
+    }
+
+    fn label(&mut self, word: &Value) -> Result<String> {
+        from_appended(self.0.label(to_json(word)?.as_rstr())).map(String::from)
     }
 }

@@ -1,7 +1,7 @@
 //! A plugin's constructors across the ABI. Linked-in and loaded plugins both pass through here.
 
 use abi_stable::sabi_trait::TD_Opaque;
-use abi_stable::std_types::RStr;
+use abi_stable::std_types::{ROption, RStr, RVec};
 use serde_json::Value;
 use surmise_plugin_api::algebra::SharedAlgebra;
 use surmise_plugin_api::classifier::ClassifierBox;
@@ -10,10 +10,10 @@ use surmise_plugin_api::oracle::OracleBox;
 use surmise_plugin_api::{Json, Outcome, learning, plugin as abi};
 
 use super::classifier::ForeignClassifier;
-use super::learning::{ForeignLearner, ForeignTester, export_task, import_task};
+use super::learning::{ForeignLearner, ForeignTester, export_inputs, export_task, import_task};
 use super::oracle::ForeignOracle;
 use super::panics::{Guarded, catch};
-use super::{context, from_json, from_outcome, to_json, to_outcome};
+use super::{context, from_appended, from_json, from_outcome, to_json, to_outcome};
 use crate::host::{Manifest, Role};
 use crate::plugin::Constructor;
 use crate::{
@@ -95,12 +95,21 @@ impl abi::Plugin for Exported {
         task: learning::Task,
         host: abi::HostBox,
     ) -> Outcome<LearnerBox> {
+        self.learner_with(kind, options, task, RVec::new(), host).map(ROption::unwrap)
+    }
+
+    fn learner_with(
+        &self,
+        kind: RStr<'_>,
+        options: RStr<'_>,
+        task: learning::Task,
+        inputs: RVec<SharedAlgebra>,
+        host: abi::HostBox,
+    ) -> Outcome<ROption<LearnerBox>> {
         self.build((Role::Learner, kind), options, host, |constructor, options, context, label| {
             let Constructor::Learner(new) = constructor else { return Ok(None) };
-            Ok(Some(LearnerBox::from_value(
-                Guarded::new(new(options, &import_task(task)?, context)?, label),
-                TD_Opaque,
-            )))
+            let learner = Guarded::new(new(options, &import_task(task, inputs)?, context)?, label);
+            Ok(Some(ROption::RSome(LearnerBox::from_value(learner, TD_Opaque))))
         })
     }
 
@@ -111,12 +120,21 @@ impl abi::Plugin for Exported {
         task: learning::Task,
         host: abi::HostBox,
     ) -> Outcome<TesterBox> {
+        self.tester_with(kind, options, task, RVec::new(), host).map(ROption::unwrap)
+    }
+
+    fn tester_with(
+        &self,
+        kind: RStr<'_>,
+        options: RStr<'_>,
+        task: learning::Task,
+        inputs: RVec<SharedAlgebra>,
+        host: abi::HostBox,
+    ) -> Outcome<ROption<TesterBox>> {
         self.build((Role::Tester, kind), options, host, |constructor, options, context, label| {
             let Constructor::Tester(new) = constructor else { return Ok(None) };
-            Ok(Some(TesterBox::from_value(
-                Guarded::new(new(options, &import_task(task)?, context)?, label),
-                TD_Opaque,
-            )))
+            let tester = Guarded::new(new(options, &import_task(task, inputs)?, context)?, label);
+            Ok(Some(ROption::RSome(TesterBox::from_value(tester, TD_Opaque))))
         })
     }
 
@@ -179,6 +197,20 @@ impl OpenPlugin {
         Ok(Box::new(ForeignOracle(from_outcome(oracle)?)))
     }
 
+    /// Refuses a component that has not said that it works on the task's kind of machine.
+    fn check_kind(&self, role: Role, kind: &str, task: &Task) -> Result<()> {
+        let mut offers = self.manifest.components.iter();
+        match offers.find(|offer| offer.role == role && offer.kind == kind) {
+            Some(offer) if !offer.machines.contains(&task.kind()) => {
+                let (label, machine) = (self.manifest.label(role, kind), task.kind().noun());
+                Err(Error::invalid(format!("{label} does not work on {machine}"))
+                    .with_help("leave this table out to get the default for the oracle")
+                    .at("kind"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn learner(
         &self,
         kind: &str,
@@ -186,13 +218,17 @@ impl OpenPlugin {
         task: &Task,
         context: &Context,
     ) -> Result<Box<dyn Learner>> {
-        let learner = self.plugin.learner(
-            kind.into(),
-            to_json(options)?.as_rstr(),
-            export_task(task)?,
-            context::export(context),
-        );
-        Ok(Box::new(ForeignLearner(from_outcome(learner)?)))
+        self.check_kind(Role::Learner, kind, task)?;
+        let (options, basics, host) =
+            (to_json(options)?, export_task(task)?, context::export(context));
+        let (kind, options) = (kind.into(), options.as_rstr());
+        let learner = match task.arguments.as_ref().map(export_inputs) {
+            None => from_outcome(self.plugin.learner(kind, options, basics, host)),
+            Some(inputs) => {
+                from_appended(self.plugin.learner_with(kind, options, basics, inputs, host))
+            }
+        };
+        Ok(Box::new(ForeignLearner(learner?, task.kind())))
     }
 
     pub fn tester(
@@ -202,13 +238,17 @@ impl OpenPlugin {
         task: &Task,
         context: &Context,
     ) -> Result<Box<dyn Tester>> {
-        let tester = self.plugin.tester(
-            kind.into(),
-            to_json(options)?.as_rstr(),
-            export_task(task)?,
-            context::export(context),
-        );
-        Ok(Box::new(ForeignTester(from_outcome(tester)?)))
+        self.check_kind(Role::Tester, kind, task)?;
+        let (options, basics, host) =
+            (to_json(options)?, export_task(task)?, context::export(context));
+        let (kind, options) = (kind.into(), options.as_rstr());
+        let tester = match task.arguments.as_ref().map(export_inputs) {
+            None => from_outcome(self.plugin.tester(kind, options, basics, host)),
+            Some(inputs) => {
+                from_appended(self.plugin.tester_with(kind, options, basics, inputs, host))
+            }
+        };
+        Ok(Box::new(ForeignTester(tester?)))
     }
 
     pub fn classifier(

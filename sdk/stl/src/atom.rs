@@ -1,6 +1,11 @@
-//! What a formula over the steps of a machine is made of: `input("NAME")` and `output(/regex/)`.
+//! What a formula over the steps of a machine is made of: `input("NAME")`, `output(/regex/)` and
+//! `amount > 500`.
 
 use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::Relation;
 
 /// A condition on one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,16 +19,18 @@ pub struct Atom {
     pub span: Range<usize>,
 }
 
-/// A half of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A part of a step.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[expect(missing_docs)]
 pub enum Side {
     Input,
     Output,
+    /// The input's argument of this name.
+    Argument(String),
 }
 
-/// What is asked of an input's or an output's name.
+/// What is asked of an input's or an output's name, or of an argument's value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Test {
@@ -31,6 +38,10 @@ pub enum Test {
     Is(String),
     /// This regular expression matches somewhere in it. It has not been compiled.
     Matches(String),
+    /// The value stands in this relation to a letter, which is in its JSON form.
+    Compares(Relation, Value),
+    /// A guard, in its JSON form, holds the value.
+    In(Value),
 }
 
 /// The length of the regular expression that `text` starts with. It ends at a `/` before a `)`.
@@ -41,4 +52,26 @@ pub(crate) fn regex_length(text: &str) -> Option<usize> {
         is_escaped = letter == '\\' && !is_escaped;
         is_end.then_some(at)
     })
+}
+
+/// The JSON value that `text` starts with, after any blanks, and where it ends.
+pub(crate) fn value(text: &str) -> Option<(Value, usize)> {
+    // A number or a word would not be taken to end at a bracket or an operator.
+    let start = text.len() - text.trim_start().len();
+    let is_bare = |letter: char| letter.is_alphanumeric() || "-+.".contains(letter);
+    let end = text[start..].find(|letter| !is_bare(letter)).filter(|&length| length > 0);
+    let part = end.map_or(text, |length| &text[..start + length]);
+    let mut values = serde_json::Deserializer::from_str(part).into_iter();
+    Some((values.next()?.ok()?, values.byte_offset()))
+}
+
+/// The relation that holds with its two sides exchanged.
+pub(crate) fn mirrored(relation: Relation) -> Relation {
+    match relation {
+        Relation::Less => Relation::Greater,
+        Relation::LessOrEqual => Relation::GreaterOrEqual,
+        Relation::Greater => Relation::Less,
+        Relation::GreaterOrEqual => Relation::LessOrEqual,
+        symmetric => symmetric,
+    }
 }

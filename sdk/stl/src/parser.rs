@@ -292,13 +292,52 @@ impl Parser<'_> {
         }
     }
 
-    /// `input(…)` or `output(…)`, as a comparison of the signal that stands for it.
+    /// A condition on a step, as a comparison of the signal that stands for it.
     fn atom(&mut self) -> Result<Formula> {
-        let side = match &self.text[self.span.clone()] {
-            "input" => Side::Input,
-            "output" => Side::Output,
-            _ => return Err(self.unexpected(AN_ATOM)),
+        let is_call = self.text[self.span.end..].trim_start().starts_with('(');
+        let atom = match &self.text[self.span.clone()] {
+            "input" if is_call => self.name_test(Side::Input)?,
+            "output" if is_call => self.name_test(Side::Output)?,
+            _ => self.argument_test()?,
         };
+        let atoms = self.atoms.get_or_insert_default();
+        let known = atoms.iter().position(|it| (&it.side, &it.test) == (&atom.side, &atom.test));
+        let position = known.unwrap_or(atoms.len());
+        atoms.extend(known.is_none().then_some(atom));
+        Ok(Formula::Compare(Term::Signal(position), Relation::Greater, Term::Number(0.0)))
+    }
+
+    /// `amount > 500`, `500 < amount` or `packet in GUARD`.
+    fn argument_test(&mut self) -> Result<Atom> {
+        let (start, no_atom) = (self.span.start, self.unexpected(AN_ATOM));
+        let (name, test) = if let Token::Name(name) = self.token.clone() {
+            self.advance()?;
+            let relation = match &self.token {
+                Token::Relation(relation) => Some(*relation),
+                Token::Name(word) if word == "in" => None,
+                _ => return Err(no_atom),
+            };
+            let no_value =
+                || ParseError::new(self.span.clone(), "a value in JSON must follow this");
+            let (value, length) = atom::value(&self.text[self.span.end..]).ok_or_else(no_value)?;
+            self.span.end += length;
+            (name, relation.map_or(Test::In(value.clone()), |it| Test::Compares(it, value)))
+        } else {
+            let (value, length) = atom::value(&self.text[start..]).ok_or(no_atom.clone())?;
+            self.span.end = start + length;
+            self.advance()?;
+            let (Token::Relation(relation), Token::Name(name)) = (self.advance()?, &self.token)
+            else {
+                return Err(no_atom);
+            };
+            (name.clone(), Test::Compares(atom::mirrored(relation), value))
+        };
+        self.advance()?;
+        Ok(Atom { side: Side::Argument(name), test, span: start..self.consumed })
+    }
+
+    /// `input(…)` or `output(…)`.
+    fn name_test(&mut self, side: Side) -> Result<Atom> {
         self.advance()?;
         self.expect('(')?;
         let test = match &self.token {
@@ -316,11 +355,7 @@ impl Parser<'_> {
         let span = self.span.clone();
         self.advance()?;
         self.expect(')')?;
-        let atoms = self.atoms.get_or_insert_default();
-        let known = atoms.iter().position(|atom| (atom.side, &atom.test) == (side, &test));
-        let position = known.unwrap_or(atoms.len());
-        atoms.extend(known.is_none().then_some(Atom { side, test, span }));
-        Ok(Formula::Compare(Term::Signal(position), Relation::Greater, Term::Number(0.0)))
+        Ok(Atom { side, test, span })
     }
 
     fn leaf(&mut self, value: Value) -> Result<(Value, usize)> {

@@ -1,8 +1,10 @@
 //! Compares two automata by behaviour.
 
 mod alphabets;
+mod arguments;
 mod comparison;
 mod confirm;
+mod labeller;
 mod mealy;
 mod reached;
 mod renaming;
@@ -15,6 +17,7 @@ use surmise_sdk::{Error, Result};
 
 use self::comparison::MAX_LISTED;
 pub use self::comparison::{Comparison, Difference, Parting};
+use crate::loaded::Loaded;
 use crate::model::{SavedMachine, revive};
 use crate::registry::Registry;
 
@@ -35,11 +38,20 @@ pub fn compare(a: &Path, b: &Path, all: bool, registry: &Arc<Registry>) -> Resul
                 "letters",
             )
         }
-        (SavedMachine::Mealy(_), _) => {
-            (Err(Error::invalid("the first is a Mealy machine, and the second an acceptor")), "")
+        (SavedMachine::Labeller(ours), SavedMachine::Labeller(theirs)) => {
+            let outlines =
+                (revive(&ours.outline(), a, registry)?, revive(&theirs.outline(), b, registry)?);
+            let reconciled = alphabets::reconcile(&outlines.0, &outlines.1);
+            (reconciled.map(|it| labeller::compare(it, [&ours, &theirs], listed)), "letters")
         }
-        (SavedMachine::Sfa(_), _) => {
-            (Err(Error::invalid("the first is an acceptor, and the second a Mealy machine")), "")
+        (ours, theirs) if algebras == [None, None] => {
+            let load = |model, path| Loaded::new(model, path, || Ok(registry.clone()));
+            let (ours, theirs) = (load((ours, our_caveats), a)?, load((theirs, their_caveats), b)?);
+            (arguments::compare([&ours, &theirs], listed), "inputs")
+        }
+        (ours, theirs) => {
+            let (ours, theirs) = (ours.kind().noun(), theirs.kind().noun());
+            (Err(Error::invalid(format!("the first is {ours}, and the second {theirs}"))), "")
         }
     };
     let mut found = compared.map_err(|error| {

@@ -1,12 +1,15 @@
 //! The smallest automaton that agrees with a hypothesis on words of up to a given length, after
 //! Câmpeanu, Sântean and Yu's minimal cover automata. No state of it is owed to the limit itself.
+//!
+//! Each function takes a minimal machine, and returns its states with new targets, yet to be minimised.
 
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use surmise_sdk::automata::mealy::Transition;
 use surmise_sdk::automata::sfa::{Edge, State};
-use surmise_sdk::{Algebra, DynAlgebra, Guard, Mealy, Sfa, StateId};
+use surmise_sdk::automata::symbolic_mealy::Inputs;
+use surmise_sdk::{Algebra, DynAlgebra, Guard, Labeller, Mealy, Sfa, StateId, SymbolicMealy};
 
 type Pair = (StateId, StateId);
 
@@ -21,10 +24,32 @@ pub(super) fn mealy(machine: &Mealy, length: usize) -> Mealy {
     let redirect = |step: &Transition| Transition { to: stand_ins[step.to.index()], ..*step };
     let table = machine.table().iter().map(redirect).collect();
     let cover = Mealy::new(machine.input_count(), machine.initial(), table);
-    cover.expect("only targets have changed").minimised()
+    cover.expect("only targets have changed")
 }
 
-pub(super) fn acceptor(sfa: &Sfa<Guard>, algebra: &DynAlgebra, length: usize) -> Sfa<Guard> {
+pub(super) fn symbolic_mealy(
+    machine: &SymbolicMealy<Guard>,
+    inputs: &Inputs<DynAlgebra>,
+    length: usize,
+) -> SymbolicMealy<Guard> {
+    let onward = |pair| {
+        let steps = machine.joint_steps(machine, inputs, pair);
+        steps.map(|(.., [a, b])| (a.output == b.output).then_some((a.to, b.to))).collect()
+    };
+    let stand_ins = stand_ins(machine.initial, machine.states.len(), length - 1, onward);
+    let mut cover = machine.clone();
+    for branch in cover.states.iter_mut().flatten().flatten() {
+        branch.transition.to = stand_ins[branch.transition.to.index()];
+    }
+    cover
+}
+
+pub(super) fn labeller(
+    labeller: &Labeller<Guard>,
+    algebra: &DynAlgebra,
+    length: usize,
+) -> Sfa<Guard> {
+    let (sfa, labels) = (labeller.sfa(), labeller.labels());
     let mut known: FxHashMap<Pair, Vec<Pair>> = FxHashMap::default();
     let onward = |pair: Pair| {
         let (ours, theirs) = (&sfa.states[pair.0.index()], &sfa.states[pair.1.index()]);
@@ -33,7 +58,7 @@ pub(super) fn acceptor(sfa: &Sfa<Guard>, algebra: &DynAlgebra, length: usize) ->
             let shared = edges.filter(|(a, b)| !algebra.is_empty(&algebra.and(&a.guard, &b.guard)));
             shared.map(|(a, b)| (a.to, b.to)).collect()
         };
-        (ours.accepting == theirs.accepting)
+        (labels[pair.0.index()] == labels[pair.1.index()])
             .then(|| known.entry(pair).or_insert_with(joint).clone())
     };
     let stand_ins = stand_ins(sfa.initial, sfa.states.len(), length, onward);
@@ -42,7 +67,7 @@ pub(super) fn acceptor(sfa: &Sfa<Guard>, algebra: &DynAlgebra, length: usize) ->
     let state = |state: &State<Guard>| {
         State::merged(algebra, state.accepting, state.edges.iter().map(redirect))
     };
-    Sfa { initial: sfa.initial, states: sfa.states.iter().map(state).collect() }.minimised(algebra)
+    Sfa { initial: sfa.initial, states: sfa.states.iter().map(state).collect() }
 }
 
 /// For each state of a minimal automaton: itself, or a state no deeper that it differs from only more

@@ -4,10 +4,12 @@
 //! Invariant: it is complete and deterministic over the run's symbols, whatever plugin made it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use surmise_sdk::automata::sfa::{Edge, State};
+use serde_json::Value;
+use surmise_sdk::automata::sfa::Translation;
+use surmise_sdk::automata::symbolic_mealy::Branch;
 use surmise_sdk::{
-    Algebra, Alphabet, DynAlgebra, Error, Guard, Hypothesis, Letter, Mealy, Output, Pick, Result,
-    Sfa, StateId, Word,
+    Algebra, Arguments, Automaton, DynAlgebra, Error, Guard, Labeller, Letter, Mealy, Output, Pick,
+    Result, Sfa, StateId, SymbolicMealy, Word,
 };
 
 use super::cover;
@@ -15,119 +17,151 @@ use super::symbols::Symbols;
 
 #[derive(Clone)]
 pub(crate) struct Labelled {
-    hypothesis: Hypothesis,
+    automaton: Automaton,
     algebra: Option<DynAlgebra>,
+    arguments: Option<Arguments>,
 }
 
 /// The kinds that have algorithms and file formats of their own.
-pub(super) enum View<'a> {
+#[derive(Clone, Copy)]
+pub(crate) enum View<'a> {
     Mealy(&'a Mealy),
+    SymbolicMealy(&'a SymbolicMealy<Guard>, &'a Arguments),
     Acceptor(&'a Sfa<Guard>, &'a DynAlgebra),
+    Labeller(&'a Labeller<Guard>, &'a DynAlgebra),
 }
 
 impl Labelled {
-    pub(crate) fn new(hypothesis: Hypothesis, symbols: &Symbols) -> Result<Self> {
-        match (&hypothesis, &symbols.alphabet) {
-            (Hypothesis::Sfa(sfa), Alphabet::Symbolic(algebra)) => sfa.check(algebra),
-            (Hypothesis::Mealy(machine), &Alphabet::Inputs(inputs)) => {
-                check_mealy(machine, inputs, symbols.outputs().len())
+    pub(crate) fn new(automaton: Automaton, symbols: &Symbols) -> Result<Self> {
+        if automaton.kind() != symbols.kind() {
+            return Err(Error::failed("its automaton is of the wrong kind for the system"));
+        }
+        let (machine, known) = (Self::vouched(automaton, symbols), symbols.outputs().len());
+        match machine.view() {
+            View::Mealy(it) if it.input_count() != symbols.inputs().len() => Err(format!(
+                "its machine has {} inputs, and the system has {}",
+                it.input_count(),
+                symbols.inputs().len()
+            )),
+            View::Mealy(it) => check_outputs(it.table().iter().map(|step| step.output), known),
+            View::SymbolicMealy(it, arguments) => it
+                .check(arguments.inputs(), |input| format!("{:?}", symbols.inputs()[input]))
+                .and_then(|()| check_outputs(machine.step_outputs().into_iter(), known)),
+            View::Acceptor(sfa, algebra) => sfa.check(algebra),
+            View::Labeller(it, algebra) => {
+                it.sfa().check(algebra).and(check_outputs(it.labels().iter().copied(), known))
             }
-            _ => Err("its automaton is of the wrong kind for the system".into()),
         }
         .map_err(Error::failed)?;
-        Ok(Self { hypothesis, algebra: symbols.algebra().cloned() })
+        Ok(machine)
     }
 
     /// A model of the user's, which may have outputs that stand for "unknown".
-    pub(super) fn vouched(hypothesis: Hypothesis, symbols: &Symbols) -> Self {
-        Self { hypothesis, algebra: symbols.algebra().cloned() }
-    }
-
-    pub(super) fn view(&self) -> View<'_> {
-        match (&self.hypothesis, &self.algebra) {
-            (Hypothesis::Mealy(machine), _) => View::Mealy(machine),
-            (Hypothesis::Sfa(sfa), Some(algebra)) => View::Acceptor(sfa, algebra),
-            (Hypothesis::Sfa(_), None) => unreachable!("an acceptor is made with its algebra"),
+    pub(super) fn vouched(automaton: Automaton, symbols: &Symbols) -> Self {
+        Self {
+            automaton,
+            algebra: symbols.algebra().cloned(),
+            arguments: symbols.arguments.clone(),
         }
     }
 
-    fn with(&self, hypothesis: Hypothesis) -> Self {
-        Self { hypothesis, algebra: self.algebra.clone() }
+    pub(crate) fn view(&self) -> View<'_> {
+        match (&self.automaton, &self.algebra, &self.arguments) {
+            (Automaton::Mealy(machine), ..) => View::Mealy(machine),
+            (Automaton::SymbolicMealy(it), _, Some(arguments)) => {
+                View::SymbolicMealy(it, arguments)
+            }
+            (Automaton::Acceptor(sfa), Some(algebra), _) => View::Acceptor(sfa, algebra),
+            (Automaton::Labeller(labeller), Some(algebra), _) => View::Labeller(labeller, algebra),
+            _ => unreachable!("a machine is made with the symbols of its kind"),
+        }
+    }
+
+    fn with(&self, automaton: Automaton) -> Self {
+        Self { automaton, algebra: self.algebra.clone(), arguments: self.arguments.clone() }
     }
 
     /// As plugins know it.
-    pub(crate) fn hypothesis(&self) -> &Hypothesis {
-        &self.hypothesis
+    pub(crate) fn automaton(&self) -> Automaton {
+        self.automaton.clone()
     }
 
     /// Its table, if its letters are listed.
     pub(crate) fn listed(&self) -> Option<&Mealy> {
         match self.view() {
             View::Mealy(machine) => Some(machine),
-            View::Acceptor(..) => None,
-        }
-    }
-
-    /// Its guards and their algebra, if its letters are symbolic.
-    pub(crate) fn symbolic(&self) -> Option<(&Sfa<Guard>, &DynAlgebra)> {
-        match self.view() {
-            View::Mealy(_) => None,
-            View::Acceptor(sfa, algebra) => Some((sfa, algebra)),
+            _ => None,
         }
     }
 
     pub(crate) fn state_count(&self) -> usize {
-        self.hypothesis.state_count()
+        self.automaton.state_count()
     }
 
     pub(crate) fn transition_count(&self) -> usize {
+        let edges = |sfa: &Sfa<Guard>| sfa.states.iter().map(|state| state.edges.len()).sum();
         match self.view() {
             View::Mealy(machine) => machine.table().len(),
-            View::Acceptor(sfa, _) => sfa.states.iter().map(|state| state.edges.len()).sum(),
+            View::SymbolicMealy(machine, _) => machine.branches().count(),
+            View::Acceptor(sfa, _) => edges(sfa),
+            View::Labeller(labeller, _) => edges(labeller.sfa()),
         }
     }
 
     /// The outputs on its transitions.
     pub(crate) fn step_outputs(&self) -> FxHashSet<Output> {
-        self.listed().iter().flat_map(|machine| machine.table()).map(|step| step.output).collect()
+        match self.view() {
+            View::Mealy(machine) => machine.table().iter().map(|step| step.output).collect(),
+            View::SymbolicMealy(it, _) => {
+                it.branches().map(|(.., it)| it.transition.output).collect()
+            }
+            View::Acceptor(..) | View::Labeller(..) => FxHashSet::default(),
+        }
     }
 
     /// The initial state, and the label of the empty word: `UNKNOWN` if it has none.
     pub(crate) fn start(&self) -> (StateId, Output) {
         match self.view() {
             View::Mealy(machine) => (machine.initial(), Output::UNKNOWN),
-            View::Acceptor(sfa, _) => verdict(sfa, sfa.initial),
+            View::SymbolicMealy(machine, _) => (machine.initial, Output::UNKNOWN),
+            View::Acceptor(sfa, _) => {
+                (sfa.initial, sfa.states[sfa.initial.index()].accepting.into())
+            }
+            View::Labeller(it, _) => (it.sfa().initial, it.labels()[it.sfa().initial.index()]),
         }
     }
 
     /// Takes a state and a letter to the next state and the label. It remembers what guards have said.
     pub(crate) fn stepper(&self) -> impl FnMut(StateId, Letter) -> (StateId, Output) {
-        let (view, mut targets) = (self.view(), FxHashMap::default());
+        let (view, mut known) = (self.view(), FxHashMap::default());
         move |state, letter| match view {
-            View::Mealy(machine) => {
-                let step = machine.step(state, letter);
-                (step.to, step.output)
-            }
-            View::Acceptor(sfa, algebra) => {
-                let step = || sfa.step(algebra, state, &letter).unwrap_or(state);
-                verdict(sfa, *targets.entry((state, letter)).or_insert_with(step))
-            }
+            View::Mealy(_) => view.step(state, letter),
+            _ => *known.entry((state, letter)).or_insert_with(|| view.step(state, letter)),
         }
     }
 
     pub(crate) fn answer(&self, word: &[Letter]) -> Vec<Output> {
         match self.view() {
             View::Mealy(machine) => machine.run(word),
+            View::SymbolicMealy(machine, arguments) => machine.run(arguments.inputs(), word),
             View::Acceptor(sfa, algebra) => vec![sfa.accepts(algebra, word).into()],
+            View::Labeller(labeller, algebra) => vec![labeller.label(algebra, word)],
         }
     }
 
     /// A shortest word on which two machines of one run differ.
     pub(crate) fn shortest_difference(&self, other: &Self) -> Option<Word> {
+        let least = || Pick::Least;
         match (self.view(), other.view()) {
             (View::Mealy(ours), View::Mealy(theirs)) => ours.shortest_difference(theirs),
+            (View::SymbolicMealy(ours, arguments), View::SymbolicMealy(theirs, _)) => {
+                ours.shortest_difference(theirs, arguments.inputs(), least)
+            }
             (View::Acceptor(ours, algebra), View::Acceptor(theirs, _)) => {
-                ours.shortest_difference(theirs, algebra, || Pick::Least)
+                ours.shortest_difference(theirs, algebra, least)
+            }
+            (View::Labeller(ours, algebra), View::Labeller(theirs, _)) => {
+                ours.shortest_difference(theirs, algebra, least)
             }
             _ => unreachable!("a run has machines of one kind"),
         }
@@ -136,54 +170,97 @@ impl Labelled {
     /// With states numbered breadth first.
     pub(crate) fn minimised(&self) -> Self {
         self.with(match self.view() {
-            View::Mealy(machine) => Hypothesis::Mealy(machine.minimised()),
-            View::Acceptor(sfa, algebra) => Hypothesis::Sfa(sfa.minimised(algebra)),
+            View::Mealy(machine) => Automaton::Mealy(machine.minimised()),
+            View::SymbolicMealy(it, arguments) => {
+                Automaton::SymbolicMealy(it.minimised(arguments.inputs()))
+            }
+            View::Acceptor(sfa, algebra) => Automaton::Acceptor(sfa.minimised(algebra)),
+            View::Labeller(labeller, algebra) => Automaton::Labeller(labeller.minimised(algebra)),
         })
     }
 
     /// The smallest machine that agrees with this one on words of up to `length` letters.
     pub(crate) fn cover(&self, length: usize) -> Self {
-        self.with(match self.minimised().view() {
-            View::Mealy(machine) => Hypothesis::Mealy(cover::mealy(machine, length)),
-            View::Acceptor(sfa, algebra) => Hypothesis::Sfa(cover::acceptor(sfa, algebra, length)),
-        })
+        let redirected = match self.minimised().view() {
+            View::Mealy(machine) => Automaton::Mealy(cover::mealy(machine, length)),
+            View::SymbolicMealy(it, arguments) => {
+                Automaton::SymbolicMealy(cover::symbolic_mealy(it, arguments.inputs(), length))
+            }
+            View::Acceptor(sfa, algebra) => {
+                Automaton::Acceptor(cover::labeller(&sfa.clone().into(), algebra, length))
+            }
+            View::Labeller(it, algebra) => relabelled(cover::labeller(it, algebra, length), it),
+        };
+        self.with(redirected).minimised()
     }
 
-    /// A copy in an algebra of its own, if it has one. Spelling a machine out gives letters their handles,
+    /// A copy in algebras of its own, if it has any. Spelling a machine out gives letters their handles,
     /// which a run that is still going on would notice.
     pub(crate) fn detached(
         &self,
-        build: impl FnOnce(&serde_json::Value) -> Result<DynAlgebra>,
+        symbols: &Symbols,
+        build: impl Fn(&Value) -> Result<DynAlgebra>,
     ) -> Result<Option<Self>> {
-        let View::Acceptor(sfa, shared) = self.view() else { return Ok(None) };
-        let own = build(&shared.config())?;
-        let mut states = Vec::new();
-        for state in &sfa.states {
-            let mut edges = Vec::new();
-            for edge in &state.edges {
-                let guard = own.predicate_from_json(&shared.predicate_to_json(&edge.guard));
-                edges.push(Edge { guard: guard.map_err(Error::failed)?, to: edge.to });
+        let unreadable = || Error::failed("the algebra cannot read its own guards");
+        let copy = |sfa, shared: &DynAlgebra| {
+            let own = build(&shared.config())?;
+            Ok::<_, Error>((
+                Translation::new(shared, &own).copy(sfa).ok_or_else(unreadable)?,
+                Some(own),
+            ))
+        };
+        let (automaton, algebra, arguments) = match self.view() {
+            View::Mealy(_) => return Ok(None),
+            View::SymbolicMealy(machine, shared) => {
+                let own = Arguments::new(&symbols.input_names(), shared.table(), &build)?;
+                let copy = machine.try_map(|input, Branch { guard, transition }| {
+                    let json = shared.inputs().algebras()[input].predicate_to_json(guard);
+                    let guard = own.inputs().algebras()[input].predicate_from_json(&json);
+                    guard.map(|guard| Branch { guard, transition: *transition })
+                });
+                (Automaton::SymbolicMealy(copy.map_err(Error::failed)?), None, Some(own))
             }
-            states.push(State { accepting: state.accepting, edges });
-        }
-        let hypothesis = Hypothesis::Sfa(Sfa { initial: sfa.initial, states });
-        Ok(Some(Self { hypothesis, algebra: Some(own) }))
+            View::Acceptor(sfa, shared) => {
+                copy(sfa, shared).map(|(sfa, own)| (Automaton::Acceptor(sfa), own, None))?
+            }
+            View::Labeller(it, shared) => {
+                copy(it.sfa(), shared).map(|(sfa, own)| (relabelled(sfa, it), own, None))?
+            }
+        };
+        Ok(Some(Self { automaton, algebra, arguments }))
     }
 }
 
-fn verdict(sfa: &Sfa<Guard>, state: StateId) -> (StateId, Output) {
-    (state, sfa.states[state.index()].accepting.into())
+impl View<'_> {
+    #[inline]
+    fn step(self, state: StateId, letter: Letter) -> (StateId, Output) {
+        let target = |sfa: &Sfa<Guard>, algebra| sfa.step(algebra, state, &letter).unwrap_or(state);
+        let transition = match self {
+            Self::Mealy(machine) => machine.step(state, letter),
+            Self::SymbolicMealy(machine, arguments) => {
+                machine.step(arguments.inputs(), state, letter)
+            }
+            Self::Acceptor(sfa, algebra) => {
+                let to = target(sfa, algebra);
+                return (to, sfa.states[to.index()].accepting.into());
+            }
+            Self::Labeller(labeller, algebra) => {
+                let to = target(labeller.sfa(), algebra);
+                return (to, labeller.labels()[to.index()]);
+            }
+        };
+        (transition.to, transition.output)
+    }
 }
 
-fn check_mealy(machine: &Mealy, inputs: usize, outputs: usize) -> Result<(), String> {
-    let used = || machine.table().iter().map(|transition| transition.output.0);
-    if machine.input_count() != inputs {
-        let own = machine.input_count();
-        Err(format!("its machine has {own} inputs, and the system has {inputs}"))
-    } else if used().fold(false, |stray, output| stray | (output >= outputs as u32)) {
-        let highest = used().fold(0, u32::max);
-        Err(format!("its machine has output {highest}, which the teacher never gave"))
-    } else {
-        Ok(())
+/// `sfa` has the states of `like`, and gets their labels.
+fn relabelled(sfa: Sfa<Guard>, like: &Labeller<Guard>) -> Automaton {
+    Automaton::Labeller(Labeller::new(sfa, like.labels().into()).expect("the states are the same"))
+}
+
+fn check_outputs(used: impl Iterator<Item = Output>, known: usize) -> Result<(), String> {
+    match used.fold(0, |highest, output| output.0.max(highest)) {
+        highest if (highest as usize) < known => Ok(()),
+        highest => Err(format!("its machine has output {highest}, which the teacher never gave")),
     }
 }

@@ -2,10 +2,17 @@
 
 use indexmap::IndexSet;
 use surmise_sdk::automata::mealy::Transition;
-use surmise_sdk::automata::saved::{PluginName, SavedSfa};
-use surmise_sdk::{Error, Hypothesis, Letter, Mealy, NamedMealy, Output, Result};
+use surmise_sdk::automata::saved::{
+    PluginName, SavedBranch, SavedLabeller, SavedRow, SavedSfa, SavedSymbolicMealy,
+};
+use surmise_sdk::automata::symbolic_mealy::Branch;
+use surmise_sdk::{
+    Algebra, Arguments, Automaton, Error, Guard, Letter, Mealy, NamedMealy, Output, Result,
+    SymbolicMealy,
+};
 
 use super::labelled::{Labelled, View};
+use super::readable::Readable;
 use super::symbols::Symbols;
 use crate::model::SavedMachine;
 
@@ -18,6 +25,16 @@ pub(crate) fn spell(
     let minimal = machine.minimised();
     let minimal = match minimal.view() {
         View::Mealy(machine) => machine,
+        View::SymbolicMealy(machine, arguments) => {
+            return Ok(SavedMachine::SymbolicMealy(spell_guards(
+                machine, arguments, symbols, plugins,
+            )));
+        }
+        View::Labeller(labeller, algebra) => {
+            let outline = SavedSfa::new(labeller.sfa(), algebra, algebra.config(), plugins);
+            let labels = labeller.labels().iter().map(|&label| symbols.output_name(label).into());
+            return Ok(SavedMachine::Labeller(SavedLabeller::new(outline, labels)));
+        }
         View::Acceptor(sfa, algebra) => {
             return Ok(SavedMachine::Sfa(SavedSfa::new(sfa, algebra, algebra.config(), plugins)));
         }
@@ -36,47 +53,105 @@ pub(crate) fn spell(
     }))
 }
 
+fn spell_guards(
+    machine: &SymbolicMealy<Guard>,
+    arguments: &Arguments,
+    symbols: &Symbols,
+    plugins: Vec<PluginName>,
+) -> SavedSymbolicMealy {
+    let inputs = arguments.inputs();
+    let readables = Vec::from_iter(inputs.algebras().iter().map(Readable::new));
+    let mut states = vec![SavedRow { transitions: Vec::new() }; machine.states.len()];
+    for (state, input, Branch { guard, transition }) in machine.branches() {
+        let telling = Some(guard).filter(|_| machine.states[state.index()][input].len() > 1);
+        let example = readables[input].letter(guard).map(|(_, it)| inputs.letter(input, it));
+        states[state.index()].transitions.push(SavedBranch {
+            input: symbols.inputs()[input].clone(),
+            guard: telling.map(|guard| inputs.algebras()[input].predicate_to_json(guard)),
+            text: telling.map(|guard| arguments.describe(input, guard)),
+            example: example.and_then(|letter| arguments.to_json(letter)),
+            output: symbols.output_name(transition.output).into(),
+            to: transition.to,
+        });
+    }
+    let (inputs, arguments) =
+        (symbols.inputs().iter().cloned().collect(), arguments.table().clone());
+    SavedSymbolicMealy { inputs, arguments, plugins, initial: machine.initial, states }
+}
+
 /// The saved model over the run's symbols.
 pub(crate) fn adopt(model: &SavedMachine, symbols: &mut Symbols) -> Result<Labelled> {
-    let hypothesis = match (model, symbols.algebra()) {
-        (SavedMachine::Sfa(saved), Some(algebra)) => {
-            saved.load(algebra).map(Hypothesis::Sfa).map_err(|cause| {
-                Error::invalid(format!("the model does not fit the pipeline's algebra: {cause}"))
-                    .with_help("without an `[algebra]` table, the model's own is used")
-            })
+    let misfit = |cause| {
+        Error::invalid(format!("the model does not fit the pipeline's algebra: {cause}"))
+            .with_help("without an `[algebra]` table, the model's own is used")
+    };
+    let (algebra, arguments) = (symbols.algebra().cloned(), symbols.arguments.clone());
+    let automaton = match (model, algebra, arguments) {
+        (SavedMachine::Mealy(model), None, None) => {
+            match_inputs(&model.inputs, symbols)?;
+            Automaton::Mealy(import(model, symbols)?)
         }
-        (SavedMachine::Mealy(model), None) => {
-            let shared: IndexSet<_> =
-                model.inputs.iter().filter_map(|name| symbols.input(name)).collect();
-            let lacked =
-                (0..symbols.inputs().len()).find(|&input| !shared.contains(&Letter::new(input)));
-            if let Some(missing) = lacked.map(|input| &symbols.inputs()[input]) {
-                return Err(Error::invalid(format!(
-                    "the model lacks the system's input {missing:?}"
-                ))
-                .with_help("learn it again, or take the input out of the pipeline"));
-            }
-            for extra in model.inputs.iter().filter(|input| symbols.input(input).is_none()) {
-                tracing::warn!(
-                    "the pipeline lacks the model's input {extra:?}, so it is not tested"
-                );
-            }
-            Ok(Hypothesis::Mealy(import(model, symbols)?))
+        (SavedMachine::SymbolicMealy(saved), _, Some(arguments)) => {
+            match_inputs(&saved.inputs, symbols)?;
+            match_arguments(saved, symbols)?;
+            let inputs = symbols.inputs().clone();
+            let names = Vec::from_iter(inputs.iter().map(String::as_str));
+            let machine = saved.load(&names, arguments.inputs(), |name| intern(name, symbols));
+            let misfit = |cause| {
+                Error::invalid(format!("the model does not fit the `[arguments]`: {cause}"))
+            };
+            Automaton::SymbolicMealy(machine.map_err(misfit)?)
         }
-        (SavedMachine::Mealy(_), Some(_)) => {
-            Err(Error::invalid("the model is a Mealy machine, but the oracle is an acceptor"))
+        (SavedMachine::Sfa(saved), Some(algebra), _) if !symbols.has_labels => {
+            Automaton::Acceptor(saved.load(&algebra).map_err(misfit)?)
         }
-        (SavedMachine::Sfa(_), None) => {
-            Err(Error::invalid("the model is an acceptor, but the oracle is a Mealy system"))
+        (SavedMachine::Labeller(saved), Some(algebra), _) if symbols.has_labels => {
+            Automaton::Labeller(saved.load(&algebra, |name| intern(name, symbols)).map_err(misfit)?)
+        }
+        _ => {
+            let (ours, theirs) = (model.kind().noun(), symbols.kind().noun());
+            return Err(Error::invalid(format!("the model is {ours}, but the oracle is {theirs}")));
         }
     };
-    Ok(Labelled::vouched(hypothesis?, symbols))
+    Ok(Labelled::vouched(automaton, symbols))
+}
+
+fn intern(name: &str, symbols: &mut Symbols) -> Output {
+    symbols.intern(&symbols.secrets.redact(name))
+}
+
+/// Refuses a model that lacks one of the system's inputs.
+fn match_inputs(own: &[String], symbols: &Symbols) -> Result<()> {
+    let shared: IndexSet<_> = own.iter().filter_map(|name| symbols.input(name)).collect();
+    let lacked = (0..symbols.inputs().len()).find(|&input| !shared.contains(&Letter::new(input)));
+    if let Some(missing) = lacked.map(|input| &symbols.inputs()[input]) {
+        return Err(Error::invalid(format!("the model lacks the system's input {missing:?}"))
+            .with_help("learn it again, or take the input out of the pipeline"));
+    }
+    for extra in own.iter().filter(|input| symbols.input(input).is_none()) {
+        tracing::warn!("the pipeline lacks the model's input {extra:?}, so it is not tested");
+    }
+    Ok(())
+}
+
+/// A guard names no argument, so it would be read as well for others, or for the same in another order.
+fn match_arguments(model: &SavedSymbolicMealy, symbols: &Symbols) -> Result<()> {
+    for (input, name) in symbols.inputs().iter().enumerate() {
+        let own = model.arguments.get(name).and_then(|it| it.as_object()).into_iter().flatten();
+        let (own, given) =
+            (Vec::from_iter(own.map(|it| it.0.as_str())), symbols.argument_names(input));
+        if own != given {
+            return Err(Error::invalid(format!(
+                "the input {name:?} has the arguments {own:?} in the model, and {given:?} in the pipeline"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// The model over the run's inputs and output handles. An input that it lacks loops with an unknown output.
 pub(crate) fn import(model: &NamedMealy, symbols: &mut Symbols) -> Result<Mealy> {
-    let outputs: Vec<Output> =
-        model.outputs.iter().map(|name| symbols.intern(&symbols.secrets.redact(name))).collect();
+    let outputs: Vec<Output> = model.outputs.iter().map(|name| intern(name, symbols)).collect();
     let mut columns = vec![None; symbols.inputs().len()];
     for (column, name) in model.machine.inputs().zip(&model.inputs) {
         if let Some(input) = symbols.input(name) {

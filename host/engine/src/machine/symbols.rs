@@ -1,9 +1,13 @@
 //! The names behind letter and output handles: a run's edge to JSON.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
-use surmise_sdk::{Algebra, Alphabet, DynAlgebra, Error, Letter, Output, Result, Word};
+use surmise_sdk::{
+    Algebra, Alphabet, Arguments, DynAlgebra, Error, Kind, Letter, Output, Result, Session, Word,
+};
 
 use super::answers::Answers;
 use crate::secrets::Secrets;
@@ -17,6 +21,10 @@ pub(crate) struct Symbols {
     pub alphabet: Alphabet,
     pub answers: Answers,
     pub secrets: Secrets,
+    /// Set if some inputs have arguments, which are then part of their letters.
+    pub arguments: Option<Arguments>,
+    /// Whether the answer to a whole word is a label, and not a verdict.
+    pub has_labels: bool,
     /// A Mealy system's inputs as the oracle names them, secrets included.
     sent: Vec<String>,
     /// The same inputs as files and messages name them.
@@ -39,6 +47,8 @@ impl Symbols {
         Ok(Self {
             alphabet: Alphabet::Inputs(sent.len()),
             answers: Answers::EachStep,
+            arguments: None,
+            has_labels: false,
             secrets,
             sent,
             inputs,
@@ -53,6 +63,8 @@ impl Symbols {
         Self {
             alphabet: Alphabet::Symbolic(algebra),
             answers: Answers::WholeWord,
+            arguments: None,
+            has_labels: false,
             secrets: Secrets::default(),
             sent: Vec::new(),
             inputs: IndexSet::default(),
@@ -61,7 +73,34 @@ impl Symbols {
         }
     }
 
-    /// The algebra, if the letters are symbolic.
+    pub(crate) fn labeller(algebra: DynAlgebra, secrets: Secrets) -> Self {
+        Self { has_labels: true, secrets, outputs: IndexSet::default(), ..Self::acceptor(algebra) }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        match self.answers {
+            Answers::EachStep if self.arguments.is_some() => Kind::SymbolicMealy,
+            Answers::EachStep => Kind::Mealy,
+            Answers::WholeWord if self.has_labels => Kind::Labeller,
+            Answers::WholeWord => Kind::Acceptor,
+        }
+    }
+
+    pub(crate) fn input_names(&self) -> Vec<&str> {
+        self.inputs.iter().map(String::as_str).collect()
+    }
+
+    pub(crate) fn argument_names(&self, input: usize) -> Vec<&str> {
+        self.arguments.as_ref().map(|arguments| arguments.names(input)).unwrap_or_default()
+    }
+
+    /// The position of a letter's input.
+    #[inline]
+    pub(crate) fn input_of(&self, letter: Letter) -> usize {
+        self.arguments.as_ref().map_or(letter.index(), |it| it.inputs().split(letter).0)
+    }
+
+    /// The algebra of a system that answers whole words.
     pub(crate) fn algebra(&self) -> Option<&DynAlgebra> {
         match &self.alphabet {
             Alphabet::Symbolic(algebra) => Some(algebra),
@@ -84,9 +123,21 @@ impl Symbols {
         self.inputs.get_index_of(name).or_else(disguised).map(Letter::new)
     }
 
-    /// The input as the oracle names it.
-    pub(crate) fn sent(&self, input: Letter) -> &str {
-        &self.sent[input.index()]
+    /// Sends a letter, and returns the output with its secrets.
+    pub(crate) fn send(&self, letter: Letter, session: &mut dyn Session) -> Result<String> {
+        let input = &self.sent[self.input_of(letter)];
+        match self.arguments.as_ref().and_then(|arguments| arguments.to_json(letter)) {
+            Some(arguments) => session.step_with(input, &arguments),
+            None => session.step(input),
+        }
+    }
+
+    /// Puts a whole word in its JSON form, and returns the name of its label or verdict.
+    pub(crate) fn put(&self, word: &Value, session: &mut dyn Session) -> Result<Cow<'_, str>> {
+        Ok(match self.has_labels {
+            true => self.secrets.redact(&session.label(word)?).into(),
+            false => self.output_name(session.accepts(word)?.into()).into(),
+        })
     }
 
     pub(crate) fn intern(&mut self, output: &str) -> Output {
@@ -105,6 +156,13 @@ impl Symbols {
     /// Refuses a letter that is not the alphabet's. After it, workers can spell the word without the algebra.
     pub(crate) fn admit(&mut self, word: &[Letter]) -> Result<()> {
         match &self.alphabet {
+            // An algebra refuses a handle that it never gave.
+            Alphabet::Inputs(_) if let Some(arguments) = &self.arguments => {
+                for (input, letter) in word.iter().map(|&letter| arguments.inputs().split(letter)) {
+                    arguments.inputs().algebras()[input].singleton(&letter);
+                }
+                Ok(())
+            }
             Alphabet::Inputs(count) => match word.iter().max() {
                 Some(letter) if letter.index() >= *count => Err(Error::failed(format!(
                     "it used input {}, but there are {count} inputs",
@@ -134,9 +192,52 @@ impl Symbols {
         }
     }
 
+    /// An input's name, or else its name and its arguments.
+    pub(crate) fn letter_to_json(&self, letter: Letter) -> Value {
+        let input = &self.inputs[self.input_of(letter)];
+        match self.arguments.as_ref().and_then(|arguments| arguments.to_json(letter)) {
+            Some(arguments) => json!({ "input": input, "arguments": arguments }),
+            None => input.as_str().into(),
+        }
+    }
+
+    fn letter_from_json(&self, json: &Value) -> Result<Letter> {
+        let name = json.get("input").unwrap_or(json);
+        let text = name
+            .as_str()
+            .ok_or_else(|| Error::invalid(format!("an input is a string, not {name}")))?;
+        let (input, given) =
+            (self.named_input(text)?, json.get("arguments").unwrap_or(&Value::Null));
+        let Some(arguments) = &self.arguments else {
+            let is_bare = given.is_null() || *given == json!({});
+            return is_bare
+                .then_some(input)
+                .ok_or_else(|| Error::invalid(format!("the input {name} has no arguments")));
+        };
+        arguments.letter(input.index(), given).map_err(|cause| {
+            let slots =
+                Vec::from_iter(arguments.names(input.index()).iter().map(|it| format!("{it}=…")));
+            let form = if slots.is_empty() {
+                text.into()
+            } else {
+                format!("{text}({})", slots.join(", "))
+            };
+            Error::invalid(format!("in the input {name}, {cause}"))
+                .with_help(format!("write it as `{form}`"))
+        })
+    }
+
+    /// The input of this name, as a position.
+    pub(crate) fn named_input(&self, name: &str) -> Result<Letter> {
+        self.input(name).ok_or_else(|| {
+            Error::invalid(format!("unknown input {}", json!(name)))
+                .with_help(suggest(name, self.input_names()))
+        })
+    }
+
     pub(crate) fn word_to_json(&self, word: &[Letter]) -> Value {
         let Some(algebra) = self.algebra() else {
-            return word.iter().map(|input| self.inputs[input.index()].as_str()).collect();
+            return word.iter().map(|&letter| self.letter_to_json(letter)).collect();
         };
         let spelt = || -> Option<Value> {
             let letters = word.iter().map(|letter| self.letters.get(letter));
@@ -153,36 +254,33 @@ impl Symbols {
         if let Some(algebra) = self.algebra() {
             return algebra.word_from_json(json).map_err(Error::invalid);
         }
-        let input = |name: &Value| {
-            let text = name
-                .as_str()
-                .ok_or_else(|| Error::invalid(format!("an input is a string, not {name}")))?;
-            let unknown = || {
-                Error::invalid(format!("unknown input {name}"))
-                    .with_help(suggest(text, self.inputs.iter().map(String::as_str)))
-            };
-            self.input(text).ok_or_else(unknown)
-        };
         json.as_array()
             .ok_or_else(|| Error::invalid(format!("a word is a list of inputs, not {json}")))?
             .iter()
-            .map(input)
+            .map(|letter| self.letter_from_json(letter))
             .collect()
     }
 
-    /// A Mealy system's list of outputs, or an acceptor's `true` or `false`.
+    /// A Mealy system's list of outputs, a labeller's label, or an acceptor's `true` or `false`.
     pub(crate) fn answer_to_json(&self, answer: &[Output]) -> Value {
         match self.answers {
             Answers::EachStep => answer.iter().map(|&output| self.output_name(output)).collect(),
+            Answers::WholeWord if self.has_labels => {
+                answer.first().map(|&it| self.output_name(it)).into()
+            }
             Answers::WholeWord => (answer == [Output::ACCEPT]).into(),
         }
     }
 
     /// The alphabet, as a journal's header records it.
     pub(crate) fn describe(&self) -> Value {
-        self.algebra().map_or_else(
-            || json!({ "inputs": self.inputs.iter().collect::<Vec<_>>() }),
-            |algebra| json!({ "algebra": algebra.config() }),
-        )
+        match (self.algebra(), &self.arguments) {
+            (None, None) => json!({ "inputs": self.input_names() }),
+            (None, Some(it)) => json!({ "inputs": self.input_names(), "arguments": it.table() }),
+            (Some(algebra), _) if self.has_labels => {
+                json!({ "algebra": algebra.config(), "labels": true })
+            }
+            (Some(algebra), _) => json!({ "algebra": algebra.config() }),
+        }
     }
 }

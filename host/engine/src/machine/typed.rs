@@ -1,6 +1,6 @@
 //! Words as people type them.
 
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 use surmise_sdk::{Algebra, Error, Result, Word};
 
 use super::symbols::Symbols;
@@ -51,28 +51,67 @@ pub(crate) fn parse_word(text: &str, symbols: &Symbols) -> Result<Word> {
         Some(_) => pieces(|letter| letter == ',' || letter == ' ')
             .map(|piece| serde_json::from_str(piece).unwrap_or_else(|_| Value::from(piece)))
             .collect(),
-        None => split_inputs(text, symbols).into(),
+        None => split_inputs(text, symbols)?.into(),
     };
     symbols.word_from_json(&word)
 }
 
 /// Takes the longest input's name that fits each time, since a name may itself hold spaces or commas.
-fn split_inputs<'a>(text: &'a str, symbols: &Symbols) -> Vec<&'a str> {
+fn split_inputs(text: &str, symbols: &Symbols) -> Result<Vec<Value>> {
     let separator = |letter: char| letter == ',' || letter.is_whitespace();
-    let mut names = Vec::new();
+    let ends_name = |letter| separator(letter) || letter == '(' && symbols.arguments.is_some();
+    let mut letters = Vec::new();
     let mut rest = text.trim_start_matches(separator);
     while !rest.is_empty() {
         let fits = |name: &&String| {
-            !name.is_empty()
-                && rest
-                    .strip_prefix(name.as_str())
-                    .is_some_and(|after| after.chars().next().is_none_or(separator))
+            let after = rest.strip_prefix(name.as_str()).filter(|_| !name.is_empty());
+            after.is_some_and(|after| after.chars().next().is_none_or(ends_name))
         };
         let known = symbols.inputs().iter().filter(fits).map(String::len).max();
-        let (name, after) =
-            rest.split_at(known.or_else(|| rest.find(separator)).unwrap_or(rest.len()));
-        names.push(name);
-        rest = after.trim_start_matches(separator);
+        let name;
+        (name, rest) = rest.split_at(known.or_else(|| rest.find(ends_name)).unwrap_or(rest.len()));
+        letters.push(match rest.strip_prefix('(') {
+            Some(inside) => {
+                let names = symbols.argument_names(symbols.named_input(name)?.index());
+                let unclosed =
+                    || Error::invalid(format!("the arguments of {name:?} have no closing `)`"));
+                let arguments;
+                (arguments, rest) = split_arguments(inside, &names).ok_or_else(unclosed)?;
+                json!({ "input": name, "arguments": arguments })
+            }
+            None => name.into(),
+        });
+        rest = rest.trim_start_matches(separator);
     }
-    names
+    Ok(letters)
+}
+
+/// Reads `amount=137, to="bob")` or `137, bob)`, and returns what follows. A value that is no JSON is a string.
+fn split_arguments<'a>(mut rest: &'a str, names: &[&str]) -> Option<(Map<String, Value>, &'a str)> {
+    let mut arguments = Map::new();
+    loop {
+        rest = rest.trim_start_matches(|letter: char| letter == ',' || letter.is_whitespace());
+        if let Some(after) = rest.strip_prefix(')') {
+            return Some((arguments, after));
+        }
+        let name = match rest.find(['=', ',', ')', '"', '[', '{']).map(|at| rest.split_at(at))? {
+            (name, after) if after.starts_with('=') => {
+                rest = after[1..].trim_start();
+                name.trim().into()
+            }
+            _ => names
+                .get(arguments.len())
+                .map_or(format!("#{}", arguments.len() + 1), |it| it.to_string()),
+        };
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        let (value, length) = match values.next() {
+            Some(Ok(value)) if rest.starts_with(['"', '[', '{']) => (value, values.byte_offset()),
+            _ => {
+                let bare = &rest[..rest.find([',', ')'])?];
+                (serde_json::from_str(bare).unwrap_or_else(|_| bare.trim().into()), bare.len())
+            }
+        };
+        arguments.insert(name, value);
+        rest = &rest[length..];
+    }
 }

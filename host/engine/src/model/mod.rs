@@ -11,7 +11,7 @@ use surmise_sdk::files::{Caveats, ModelFile, parse_json, read_model_with_caveats
 use surmise_sdk::{Error, Result};
 
 pub use self::machine::SavedMachine;
-pub(crate) use self::machine::revive;
+pub(crate) use self::machine::{revive, revive_arguments};
 pub use self::stl::StlModel;
 pub(crate) use self::stl::{MAX_LABELS, read_like};
 
@@ -41,6 +41,8 @@ impl Model {
         let model = match file {
             ModelFile::Mealy(model) => Self::Automaton(SavedMachine::Mealy(model)),
             ModelFile::Sfa(model) => Self::Automaton(SavedMachine::Sfa(model)),
+            ModelFile::SymbolicMealy(model) => Self::Automaton(SavedMachine::SymbolicMealy(model)),
+            ModelFile::Labeller(model) => Self::Automaton(SavedMachine::Labeller(model)),
             ModelFile::Other { kind, text } => Self::Stl(StlModel::parse(&kind, &text, path)?),
             _ => unreachable!("the host is built with its own SDK"),
         };

@@ -10,7 +10,7 @@ use super::property::Property;
 use super::shortcuts::{Shortcut, bypasses};
 use crate::config::Pipeline;
 use crate::loaded::Loaded;
-use crate::machine::{Symbols, parse_word};
+use crate::machine::{Answers, Symbols, parse_word};
 
 #[derive(Default, Serialize)]
 pub struct Audit {
@@ -98,23 +98,27 @@ pub fn audit(
     for text in formulas {
         properties.push(Property::new(text, text, symbols)?);
     }
-    let Some(machine) = model.machine.listed() else {
-        return Err(Error::invalid("a flow is a list of inputs, and an acceptor has none")
-            .with_help("ask an acceptor with `surmise find MODEL REGEX`"));
-    };
+    let machine = &model.machine;
+    if symbols.answers == Answers::WholeWord {
+        return Err(Error::invalid(format!(
+            "a flow is a list of inputs, and {} has none",
+            symbols.kind().noun()
+        ))
+        .with_help("ask it with `surmise find MODEL REGEX`"));
+    }
     model.warn_of_limit();
     let mut audit = Audit::default();
     for mut property in properties {
         property.doubts(machine, symbols).iter().for_each(|doubt| tracing::warn!("{doubt}"));
         audit.properties.push(match property.violation(machine, symbols, longest)? {
-            Some(word) => Finding::violated(&property, &word, &machine.run(&word), symbols),
+            Some(word) => Finding::violated(&property, &word, &machine.answer(&word), symbols),
             None => {
                 let vacuous = property.is_vacuous(machine, symbols, longest)?;
                 Finding::holding(&property, vacuous)
             }
         });
     }
-    let answer = |word: &[Letter]| symbols.answer_to_json(&machine.run(word));
+    let answer = |word: &[Letter]| symbols.answer_to_json(&machine.answer(word));
     for text in flows {
         let blame = |error: Error| error.context(format!("in the flow `{text}`"));
         let flow = parse_word(text, symbols).map_err(blame)?;

@@ -14,11 +14,15 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning { length: 40, states_searched: 64 };
 
-/// Transitions that no word of at most `longest` inputs can take are left out.
-pub(super) fn suite(machine: &Mealy, longest: usize) -> Vec<Word> {
+/// Takes each transition that is `wanted`, unless no word of at most `longest` inputs can.
+pub(super) fn suite(
+    machine: &Mealy,
+    wanted: impl Fn(StateId, Letter) -> bool,
+    longest: usize,
+) -> Vec<Word> {
     // Loops come off the end first, while the word is there.
     let inputs_of = |state| {
-        let mut inputs = Vec::from_iter(machine.inputs());
+        let mut inputs = Vec::from_iter(machine.inputs().filter(|&input| wanted(state, input)));
         inputs.reverse();
         inputs.sort_by_key(|&input| machine.step(state, input).to == state);
         inputs

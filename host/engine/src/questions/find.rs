@@ -9,7 +9,7 @@ use serde_json::Value;
 use surmise_sdk::{Algebra, DynAlgebra, Error, Guard, Result, Sfa, WhiteBox, Word};
 
 use super::property::Query;
-use crate::loaded::Loaded;
+use crate::loaded::{Loaded, Wanted};
 use crate::machine::Readable;
 use crate::registry::{Builder, Registry, pattern_oracle};
 
@@ -20,38 +20,41 @@ pub struct Found {
     /// A Mealy machine's answer.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub outputs: Value,
+    /// A labeller's answer.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub label: Value,
 }
 
-/// For a Mealy machine, `query` is a formula about the last step. For an acceptor it is a regular
+/// For a Mealy machine, `query` is a formula about the last step. For an acceptor or a labeller it is a regular
 /// expression, which may match anywhere in the word.
 pub fn find(
     model: &Loaded,
     query: &str,
-    rejected: bool,
+    wanted: Wanted<'_>,
     registry: &Arc<Registry>,
 ) -> Result<Found> {
     let symbols = &model.symbols;
-    let (word, outputs) = match (model.machine.listed(), model.machine.symbolic()) {
-        (Some(machine), _) => {
-            model.refuse_rejected(rejected)?;
+    let word = match model.acceptor(wanted)? {
+        None => {
             let mut query = Query::new(query, symbols)?;
-            query.doubts(machine, symbols).iter().for_each(|doubt| tracing::warn!("{doubt}"));
-            let word = query.shortest(machine, symbols, model.longest())?;
-            let outputs = word.as_ref().map(|word| symbols.answer_to_json(&machine.run(word)));
-            (word, outputs)
+            query
+                .doubts(&model.machine, symbols)
+                .iter()
+                .for_each(|doubt| tracing::warn!("{doubt}"));
+            query.shortest(&model.machine, symbols, model.longest())?
         }
-        (_, Some((sfa, algebra))) => {
-            let pattern = containing(query, algebra, registry)?;
-            let both =
-                sfa.product(&pattern, algebra, |accepts, matches| accepts != rejected && matches);
-            (readable_member(&both, algebra).filter(|word| word.len() <= model.longest()), None)
+        Some((sfa, algebra)) => {
+            let both = sfa.product(&containing(query, algebra, registry)?, algebra, |a, b| a && b);
+            readable_member(&both, algebra).filter(|word| word.len() <= model.longest())
         }
-        (None, None) => unreachable!("letters are listed or symbolic"),
     };
     if word.is_none() {
         model.warn_of_limit();
     }
-    Ok(Found { word: word.map(|word| symbols.word_to_json(&word)).into(), outputs: outputs.into() })
+    let answer = word.as_ref().map(|word| symbols.answer_to_json(&model.machine.answer(word)));
+    let [outputs, label] =
+        [Value::is_array, Value::is_string].map(|fits| answer.clone().filter(fits).into());
+    Ok(Found { word: word.map(|word| symbols.word_to_json(&word)).into(), outputs, label })
 }
 
 /// The words in which the pattern matches somewhere.

@@ -1,6 +1,8 @@
 //! Questions to a model: properties, shortcuts, words that match, and tests.
 
 mod audit;
+mod bounds;
+mod comparisons;
 mod cover;
 mod find;
 mod monitor;

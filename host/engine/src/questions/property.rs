@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 use regex::Regex;
 use surmise_sdk::stl::{Atom, Formula, Side, Test, Window};
-use surmise_sdk::{Error, Letter, Mealy, Output, Result, Word};
+use surmise_sdk::{Algebra, Error, Guard, Letter, Output, Result, Word};
 use surmise_text::suggest;
 
+use super::comparisons;
 use super::monitor::Monitor;
 use super::search::{Move, Watcher, shortest};
-use crate::machine::{Answers, Symbols};
+use crate::machine::{Answers, Labelled, Symbols};
 use crate::signals::point_at;
 
 /// `always(…)` around a past-time formula.
@@ -23,11 +24,20 @@ pub(crate) struct Property {
 /// A past-time formula, which looks for a step at which it holds.
 pub(super) struct Query {
     monitor: Monitor,
-    atoms: Vec<(Side, Matcher)>,
+    atoms: Vec<Condition>,
     inputs: Classes,
     outputs: Classes,
     /// For each state of the monitor, by class of output and then of input.
     moves: Vec<Vec<Option<Move>>>,
+}
+
+/// An atom, ready to be judged.
+#[derive(Clone)]
+enum Condition {
+    Input(Matcher),
+    Output(Matcher),
+    /// A guard for each input that has the argument.
+    Argument(Vec<(usize, Guard)>),
 }
 
 #[derive(Clone)]
@@ -36,10 +46,10 @@ enum Matcher {
     Matches(Regex),
 }
 
-/// Names that no atom tells apart.
+/// Letters or outputs that no atom tells apart.
 #[derive(Default)]
 struct Classes {
-    /// The class of each input or output.
+    /// The class of each output, or of each input of the table or word at hand.
     of: Vec<usize>,
     /// Which atoms hold of each class.
     truths: IndexSet<Vec<bool>>,
@@ -67,7 +77,7 @@ impl Property {
     /// A shortest word of at most `longest` inputs at whose last step it fails.
     pub(crate) fn violation(
         &mut self,
-        machine: &Mealy,
+        machine: &Labelled,
         symbols: &Symbols,
         longest: usize,
     ) -> Result<Option<Word>> {
@@ -77,7 +87,7 @@ impl Property {
     /// Whether its premise never occurs.
     pub(crate) fn is_vacuous(
         &mut self,
-        machine: &Mealy,
+        machine: &Labelled,
         symbols: &Symbols,
         longest: usize,
     ) -> Result<bool> {
@@ -93,9 +103,9 @@ impl Property {
         answer: &[Output],
         symbols: &Symbols,
     ) -> Result<Option<usize>> {
-        self.violation.classify(symbols);
+        self.violation.classify(word, symbols);
         let mut state = 0;
-        for (length, (&input, &output)) in (1..).zip(word.iter().zip(answer)) {
+        for (length, (input, &output)) in (1..).zip((0..).map(Letter).zip(answer)) {
             match self.violation.step(state, input, output).map_err(|error| self.blame(error))? {
                 Move::To(next) => state = next,
                 _ => return Ok(Some(length)),
@@ -105,7 +115,7 @@ impl Property {
     }
 
     /// A warning for each atom that nothing in the machine meets.
-    pub(crate) fn doubts(&self, machine: &Mealy, symbols: &Symbols) -> Vec<String> {
+    pub(crate) fn doubts(&self, machine: &Labelled, symbols: &Symbols) -> Vec<String> {
         let doubts = self.violation.doubts(machine, symbols).into_iter();
         doubts.map(|doubt| format!("in the property `{}`, {doubt}", self.name)).collect()
     }
@@ -126,29 +136,40 @@ impl Query {
         }
     }
 
-    fn of(formula: &Formula, atoms: Vec<(Side, Matcher)>) -> Result<Self> {
+    fn of(formula: &Formula, atoms: Vec<Condition>) -> Result<Self> {
         let (inputs, outputs, moves) = Default::default();
         Ok(Self { monitor: Monitor::new(formula)?, atoms, inputs, outputs, moves })
     }
 
     pub(super) fn shortest(
         &mut self,
-        machine: &Mealy,
+        machine: &Labelled,
         symbols: &Symbols,
         longest: usize,
     ) -> Result<Option<Word>> {
-        self.classify(symbols);
-        shortest(machine, &Vec::from_iter(machine.inputs()), self, longest)
+        let guards = self.atoms.iter().filter_map(|atom| match atom {
+            Condition::Argument(guards) => Some(guards.clone()),
+            _ => None,
+        });
+        let table = machine.table(&Vec::from_iter(guards.flatten()))?;
+        self.classify(&table.letters, symbols);
+        let found =
+            shortest(&table.machine, &Vec::from_iter(table.machine.inputs()), self, longest)?;
+        Ok(found.map(|word| table.spell(&word)))
     }
 
     /// An output that never comes may be just what a property is for, so it is no error.
-    pub(super) fn doubts(&self, machine: &Mealy, symbols: &Symbols) -> Vec<String> {
-        let given: IndexSet<Output> = machine.table().iter().map(|step| step.output).collect();
+    pub(super) fn doubts(&self, machine: &Labelled, symbols: &Symbols) -> Vec<String> {
+        let mut given = Vec::from_iter(machine.step_outputs());
+        given.sort_unstable();
         let outputs = Vec::from_iter(given.iter().map(|&output| symbols.output_name(output)));
-        let inputs = Vec::from_iter(symbols.inputs().iter().map(String::as_str));
-        let doubt = |(side, matcher): &(Side, Matcher)| {
-            let (noun, names) =
-                if *side == Side::Input { ("input", &inputs) } else { ("output", &outputs) };
+        let inputs = symbols.input_names();
+        let doubt = |atom: &Condition| {
+            let (noun, names, matcher) = match atom {
+                Condition::Input(matcher) => ("input", &inputs, matcher),
+                Condition::Output(matcher) => ("output", &outputs, matcher),
+                Condition::Argument(_) => return None,
+            };
             let (verb, text) = match matcher {
                 _ if names.iter().any(|name| matcher.fits(name)) => return None,
                 Matcher::Is(name) => (format!("is {name:?}"), name.as_str()),
@@ -159,17 +180,22 @@ impl Query {
         self.atoms.iter().filter_map(doubt).collect()
     }
 
-    /// Takes in the names that it has not met yet. A run's outputs grow, and its inputs do not.
-    fn classify(&mut self, symbols: &Symbols) {
-        for (side, names, classes) in [
-            (Side::Input, symbols.inputs(), &mut self.inputs),
-            (Side::Output, symbols.outputs(), &mut self.outputs),
-        ] {
-            for name in names.iter().skip(classes.of.len()) {
-                let truths =
-                    self.atoms.iter().map(|(own, matcher)| *own == side && matcher.fits(name));
-                classes.of.push(classes.truths.insert_full(truths.collect()).0);
-            }
+    /// Makes these letters its inputs, and takes in the outputs that it has not met yet.
+    fn classify(&mut self, letters: &[Letter], symbols: &Symbols) {
+        let known = self.inputs.truths.len();
+        self.inputs.of.clear();
+        for &letter in letters {
+            self.inputs.add(self.atoms.iter().map(|atom| atom.holds_of(letter, symbols)));
+        }
+        if self.inputs.truths.len() > known {
+            self.moves.clear();
+        }
+        for name in symbols.outputs().iter().skip(self.outputs.of.len()) {
+            self.outputs.add(
+                self.atoms
+                    .iter()
+                    .map(|atom| matches!(atom, Condition::Output(it) if it.fits(name))),
+            );
         }
     }
 
@@ -197,11 +223,41 @@ impl Watcher for Query {
     }
 }
 
+impl Classes {
+    fn add(&mut self, truths: impl Iterator<Item = bool>) {
+        self.of.push(self.truths.insert_full(truths.collect()).0);
+    }
+}
+
+impl Condition {
+    fn new(atom: &Atom, symbols: &Symbols) -> Result<Self> {
+        match &atom.side {
+            Side::Argument(name) => {
+                comparisons::guards(name, &atom.test, symbols).map(Self::Argument)
+            }
+            Side::Input => Matcher::new(atom, symbols).map(Self::Input),
+            _ => Matcher::new(atom, symbols).map(Self::Output),
+        }
+    }
+
+    fn holds_of(&self, letter: Letter, symbols: &Symbols) -> bool {
+        match (self, &symbols.arguments) {
+            (Self::Input(matcher), _) => matcher.fits(&symbols.inputs()[symbols.input_of(letter)]),
+            (Self::Argument(guards), Some(arguments)) => {
+                let (input, values) = arguments.inputs().split(letter);
+                let algebra = &arguments.inputs().algebras()[input];
+                guards.iter().any(|(own, guard)| *own == input && algebra.contains(guard, &values))
+            }
+            _ => false,
+        }
+    }
+}
+
 impl Matcher {
     fn new(atom: &Atom, symbols: &Symbols) -> Result<Self> {
-        match (&atom.test, atom.side) {
+        match (&atom.test, &atom.side) {
             (Test::Is(name), Side::Input) => {
-                let input = symbols.word_from_json(&[name.as_str()].into())?[0];
+                let input = symbols.named_input(name)?;
                 Ok(Self::Is(symbols.inputs()[input.index()].clone()))
             }
             (Test::Is(name), _) => Ok(Self::Is(symbols.secrets.redact(name))),
@@ -223,15 +279,16 @@ impl Matcher {
     }
 }
 
-fn parse(text: &str, symbols: &Symbols) -> Result<(Formula, Vec<(Side, Matcher)>)> {
+fn parse(text: &str, symbols: &Symbols) -> Result<(Formula, Vec<Condition>)> {
     if symbols.answers == Answers::WholeWord {
-        return Err(Error::invalid(
-            "a property is about inputs and outputs, and an acceptor has none",
-        )
-        .with_help("ask an acceptor with `surmise find MODEL REGEX`"));
+        let noun = symbols.kind().noun();
+        return Err(Error::invalid(format!(
+            "a property is about inputs and outputs, and {noun} has none"
+        ))
+        .with_help("ask it with `surmise find MODEL REGEX`"));
     }
     let (formula, atoms) = Formula::parse_over_steps(text).map_err(|it| point_at(text, &it))?;
-    let atoms = atoms.iter().map(|atom| Ok((atom.side, Matcher::new(atom, symbols)?)));
+    let atoms = atoms.iter().map(|atom| Condition::new(atom, symbols));
     Ok((formula, atoms.collect::<Result<_>>()?))
 }
 

@@ -11,9 +11,10 @@ use surmise_sdk::{
 };
 use surmise_text::count;
 
+use super::bounds::Bounds;
 use super::cover;
-use crate::loaded::Loaded;
-use crate::machine::Readable;
+use crate::loaded::{Loaded, Wanted};
+use crate::machine::{Readable, View};
 
 struct Tuning {
     /// A random walk goes on for this many steps on average, and more for each word that came twice.
@@ -34,35 +35,46 @@ pub enum Amount {
     Cover,
 }
 
-/// Lines of `{"word", "answer"}`. An acceptor's random words are accepted ones, and its cover has both
-/// kinds, unless only `rejected` ones are asked for.
-pub fn sample(model: &Loaded, amount: Amount, rejected: bool) -> Result<Vec<Value>> {
+/// Lines of `{"word", "answer"}`. Random whole words are `wanted` ones. A cover has all kinds, unless some are asked for.
+pub fn sample(model: &Loaded, amount: Amount, wanted: Wanted<'_>) -> Result<Vec<Value>> {
     let longest = model.longest();
-    let words = match (model.machine.listed(), model.machine.symbolic(), amount) {
-        (Some(machine), _, amount) => {
-            model.refuse_rejected(rejected)?;
+    let cut = |word: Word| word.into_iter().take(longest).collect();
+    let words = match (model.acceptor(wanted)?, model.machine.view(), amount) {
+        (Some((sfa, algebra)), _, Amount::Random(count, seed)) => {
+            let chart = Chart::new(&sfa, algebra);
+            draw(count, seed, |rng, mean| chart.random_word(mean, longest, rng))
+        }
+        (Some((sfa, algebra)), _, Amount::Cover) => {
+            let whole = model
+                .acceptor(Wanted::default())?
+                .map(|(whole, _)| Chart::new(&whole, algebra).cover(longest));
+            let takes_all = wanted.label.is_none() && !wanted.rejected;
+            whole
+                .into_iter()
+                .flatten()
+                .filter(|word| takes_all || sfa.accepts(algebra, word))
+                .collect()
+        }
+        (None, View::SymbolicMealy(machine, arguments), amount) => {
+            let bounds = Bounds::new(&model.machine, machine, arguments.inputs());
+            let accesses = bounds.accesses();
+            match amount {
+                Amount::Cover => bounds.suite(longest),
+                Amount::Random(count, seed) => {
+                    draw(count, seed, |rng, mean| bounds.random_run(&accesses, mean, rng).map(cut))
+                }
+            }
+        }
+        (None, _, amount) => {
+            let machine = model.machine.table(&[])?.machine;
             let accesses = Vec::from_iter(machine.access_words().into_iter().flatten());
             match amount {
-                Amount::Cover => cover::suite(machine, longest),
-                Amount::Random(wanted, seed) => draw(wanted, seed, |rng, mean| {
-                    Some(
-                        random_run(machine, &accesses, mean, rng)
-                            .into_iter()
-                            .take(longest)
-                            .collect(),
-                    )
+                Amount::Cover => cover::suite(&machine, |_, _| true, longest),
+                Amount::Random(count, seed) => draw(count, seed, |rng, mean| {
+                    Some(cut(random_run(&machine, &accesses, mean, rng)))
                 }),
             }
         }
-        (_, Some((sfa, algebra)), Amount::Random(wanted, seed)) => {
-            let chart = Chart::new(sfa, algebra, !rejected);
-            draw(wanted, seed, |rng, mean| chart.random_word(mean, longest, rng))
-        }
-        (_, Some((sfa, algebra)), Amount::Cover) => {
-            let words = Chart::new(sfa, algebra, true).cover(longest).into_iter();
-            words.filter(|word| !rejected || !sfa.accepts(algebra, word)).collect()
-        }
-        (None, None, _) => unreachable!("letters are listed or symbolic"),
     };
     let line = |word: &Word| {
         let answer = model.symbols.answer_to_json(&model.machine.answer(word));
@@ -96,7 +108,7 @@ fn random_run(machine: &Mealy, accesses: &[Word], mean: usize, rng: &mut Rng) ->
     }
 }
 
-/// An acceptor, with each state's distance from a wanted verdict.
+/// An acceptor, with each state's distance from acceptance.
 struct Chart<'a> {
     sfa: &'a Sfa<Guard>,
     algebra: &'a DynAlgebra,
@@ -106,7 +118,7 @@ struct Chart<'a> {
 }
 
 impl<'a> Chart<'a> {
-    fn new(sfa: &'a Sfa<Guard>, algebra: &'a DynAlgebra, verdict: bool) -> Self {
+    fn new(sfa: &'a Sfa<Guard>, algebra: &'a DynAlgebra) -> Self {
         let readable = Readable::new(algebra);
         let letters = Vec::from_iter(sfa.states.iter().map(|state| {
             Vec::from_iter(state.edges.iter().map(|edge| readable.letters(&edge.guard)))
@@ -116,7 +128,7 @@ impl<'a> Chart<'a> {
         for from in (0..sfa.states.len()).map(StateId::new) {
             chart.edges(from).for_each(|(_, to)| sources[to.index()].push(from.index()));
         }
-        let ends = sfa.states.iter().enumerate().filter(|(_, state)| state.accepting == verdict);
+        let ends = sfa.states.iter().enumerate().filter(|(_, state)| state.accepting);
         let mut queue = VecDeque::from_iter(ends.map(|(state, _)| (state, 0)));
         while let Some((state, distance)) = queue.pop_front() {
             if chart.distances[state].is_none() {
@@ -137,7 +149,7 @@ impl<'a> Chart<'a> {
         self.distances[state.index()]
     }
 
-    /// A walk among the states that can still reach the verdict, and then a shortest way to it.
+    /// A walk among the states that can still accept, and then a shortest way to acceptance.
     fn random_word(&self, mean: usize, longest: usize, rng: &mut Rng) -> Option<Word> {
         let (mut word, mut state) = (Word::new(), self.sfa.initial);
         let mut distance = self.distance(state).filter(|&it| it <= longest)?;
@@ -159,7 +171,7 @@ impl<'a> Chart<'a> {
         Some(word)
     }
 
-    /// A shortest way to the verdict, or nothing if there is none.
+    /// A shortest way to acceptance, or nothing if there is none.
     fn completion(&self, mut state: StateId) -> Word {
         let step = || {
             let nearer = self.distance(state)?.checked_sub(1)?;

@@ -3,10 +3,10 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value;
-use surmise_sdk::{Error, Letter, Mealy, Output, Result, Word};
+use surmise_sdk::{Error, Letter, Output, Result, Word};
 
 use super::search::{Move, Watcher, shortest};
-use crate::machine::Symbols;
+use crate::machine::{Labelled, Symbols};
 
 /// A search for each pair of a flow's inputs may take every transition on them. This is a few seconds' worth.
 const MAX_STEPS: usize = 1_000_000_000;
@@ -63,11 +63,14 @@ impl Watcher for Goal {
 
 /// A shortest word of at most `longest` inputs for each breach that has one. Inputs are ordered by where
 /// the flow first has them.
-pub(crate) fn bypasses(machine: &Mealy, flow: &[Letter], longest: usize) -> Result<Vec<Bypass>> {
-    let Some(last) = flow.last().copied().zip(machine.run(flow).last().copied()) else {
+pub(crate) fn bypasses(whole: &Labelled, flow: &[Letter], longest: usize) -> Result<Vec<Bypass>> {
+    let Some((last, &output)) = flow.last().zip(whole.answer(flow).last()) else {
         return Ok(Vec::new());
     };
-    let inputs = Vec::from_iter(flow.iter().copied().collect::<IndexSet<_>>());
+    let letters = IndexSet::<_>::from_iter(flow.iter().copied());
+    let last = (Letter::new(letters.get_index_of(last).unwrap_or_default()), output);
+    let table = whole.table_over(letters.into_iter().collect());
+    let (machine, inputs) = (&*table.machine, Vec::from_iter(table.machine.inputs()));
     if inputs.len().pow(3).saturating_mul(machine.state_count()) > MAX_STEPS {
         let most = (MAX_STEPS as f64 / machine.state_count() as f64).cbrt() as usize;
         return Err(Error::invalid(format!(
@@ -81,7 +84,14 @@ pub(crate) fn bypasses(machine: &Mealy, flow: &[Letter], longest: usize) -> Resu
     let mut found = Vec::new();
     for breach in inputs.iter().copied().map(Breach::Skipped).chain(swaps) {
         let word = shortest(machine, &inputs, &mut Goal { breach, last }, longest)?;
-        found.extend(word.map(|word| Bypass { breach, word }));
+        let letter = |input: Letter| table.letters[input.index()];
+        let breach = match breach {
+            Breach::Skipped(input) => Breach::Skipped(letter(input)),
+            Breach::Swapped { earlier, later } => {
+                Breach::Swapped { earlier: letter(earlier), later: letter(later) }
+            }
+        };
+        found.extend(word.map(|word| Bypass { breach, word: table.spell(&word) }));
     }
     Ok(found)
 }

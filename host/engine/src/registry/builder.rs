@@ -1,6 +1,6 @@
 //! Checks a component's table and builds it. Components build their children through it too.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -25,6 +25,8 @@ pub(crate) struct Builder {
     registry: Arc<Registry>,
     folder: PathBuf,
     seed: u64,
+    /// The names of each input's arguments.
+    arguments: BTreeMap<String, Vec<String>>,
     control: Arc<Control>,
     /// 0 for the host's own builder, 1 for the one lent to a pipeline's components, and so on.
     depth: usize,
@@ -52,6 +54,7 @@ impl Builder {
             registry: registry.clone(),
             folder: folder.into(),
             seed,
+            arguments: BTreeMap::new(),
             control: control.clone(),
             depth: 0,
             reports_progress: false,
@@ -62,6 +65,10 @@ impl Builder {
     /// A builder for work outside a run.
     pub(crate) fn idle(registry: &Arc<Registry>) -> Self {
         Self::new(registry, Path::new("."), 0, &Arc::default())
+    }
+
+    pub(crate) fn with_arguments(self, arguments: BTreeMap<String, Vec<String>>) -> Self {
+        Self { arguments, ..self }
     }
 
     pub(crate) fn with_seed(&self, seed: u64) -> Self {
@@ -101,7 +108,7 @@ impl Builder {
     }
 
     pub(crate) fn learner(&self, config: &Value, task: &Task) -> Result<Built<Box<dyn Learner>>> {
-        let default = builtins::default_learner(&task.alphabet);
+        let default = builtins::default_learner(task.kind());
         self.build(Role::Learner, config, Some(default), |it, options, context| {
             it.plugin.learner(&it.kind, options, task, context)
         })
@@ -184,6 +191,10 @@ impl Host for Builder {
 
     fn seed(&self) -> u64 {
         self.seed
+    }
+
+    fn arguments(&self) -> BTreeMap<String, Vec<String>> {
+        self.arguments.clone()
     }
 
     fn cancelled(&self) -> Option<String> {

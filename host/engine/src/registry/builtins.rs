@@ -1,7 +1,7 @@
 //! The one file that names components: the plugins that are linked in, and the defaults.
 
 use serde_json::{Value, json};
-use surmise_sdk::{Alphabet, Plugin};
+use surmise_sdk::{Kind, Plugin};
 
 pub(super) fn plugins() -> Vec<Plugin> {
     vec![
@@ -17,10 +17,11 @@ pub(super) fn plugins() -> Vec<Plugin> {
 pub(super) const DEFAULT_ALGEBRA: &str = "intervals";
 pub(super) const DEFAULT_CLASSIFIER: &str = "stl-tree";
 
-pub(super) fn default_learner(alphabet: &Alphabet) -> &'static str {
-    match alphabet {
-        Alphabet::Inputs(_) => "lsharp",
-        Alphabet::Symbolic(_) => "shared-guards",
+pub(super) fn default_learner(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Mealy => "lsharp",
+        Kind::SymbolicMealy => "symbolic-lsharp",
+        _ => "shared-guards",
     }
 }
 

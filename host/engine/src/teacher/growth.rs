@@ -59,11 +59,10 @@ impl Growth {
         self.exchanges.get(&output)
     }
 
-    pub(super) fn note_output(&mut self, output: Output, input: &str, novelty: Novelty) {
+    pub(super) fn note_output(&mut self, output: Output, source: String, novelty: Novelty) {
         let rule = novelty.exchange.as_ref().and_then(|exchange| exchange.rule.as_ref());
         let rule = rule.map(|rule| format!(" ({rule})")).unwrap_or_default();
-        let source = format!("the reply to {input:?}{rule}");
-        self.untold.insert(output, (source, novelty.name));
+        self.untold.insert(output, (source + &rule, novelty.name));
         self.exchanges.extend(novelty.exchange.map(|exchange| (output, exchange)));
     }
 

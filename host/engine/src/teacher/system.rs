@@ -87,8 +87,14 @@ impl System {
             let output = self.symbols.intern(&novelty.name);
             run.outputs[novelty.position] = output;
             if output.index() == known {
-                let input = &self.symbols.inputs()[word[novelty.position].index()];
-                self.growth.note_output(output, input, novelty);
+                let source = match self.symbols.answers {
+                    Answers::EachStep => format!(
+                        "the reply to {:?}",
+                        self.symbols.inputs()[self.symbols.input_of(word[novelty.position])]
+                    ),
+                    Answers::WholeWord => "the label".into(),
+                };
+                self.growth.note_output(output, source, novelty);
             }
         }
         let word = self.symbols.answers.about(word, run.outputs.len());

@@ -104,8 +104,9 @@ impl Worker {
         };
         if bench.symbols.answers == Answers::WholeWord {
             *cost = Cost { queries: 1, symbols: query.word.len() as u64 };
-            let accepted = session.accepts(&bench.symbols.word_to_json(query.word))?;
-            run.outputs.push(accepted.into());
+            let name =
+                bench.symbols.put(&bench.symbols.word_to_json(query.word), &mut **session)?;
+            run.push(&name, bench.symbols);
             return Ok(());
         }
         run.outputs.reserve(query.word.len());
@@ -120,9 +121,10 @@ impl Worker {
             (query.word.len() - query.expected.len(), bench.symbols.secrets.any());
         for (position, &input) in query.word.iter().enumerate().skip(run.kept) {
             cost.symbols += 1;
-            let name = match session.step_by_number(input)? {
+            let is_plain = bench.symbols.arguments.is_none();
+            let name = match if is_plain { session.step_by_number(input)? } else { None } {
                 Some(name) => Cow::Borrowed(name),
-                None => session.step(bench.symbols.sent(input))?.into(),
+                None => bench.symbols.send(input, &mut **session)?.into(),
             };
             let name = if redacting { bench.symbols.secrets.redact(&name).into() } else { name };
             let output = run.push(&name, bench.symbols);

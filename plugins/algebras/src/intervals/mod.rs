@@ -43,13 +43,13 @@ impl Intervals {
         Scale::new(options.domain == Domain::Char, options.min, options.max).map(Self)
     }
 
-    fn comparison(&self, &(low, high): &(i64, i64)) -> String {
+    fn comparison(&self, &(low, high): &(i64, i64), x: &str) -> String {
         match (low == self.0.min, high == self.0.max) {
-            _ if low == high => format!("x = {low}"),
-            (true, _) if high == -1 => "x < 0".into(),
-            (true, _) => format!("x <= {high}"),
-            (_, true) => format!("x >= {low}"),
-            _ => format!("{low} <= x <= {high}"),
+            _ if low == high => format!("{x} = {low}"),
+            (true, _) if high == -1 => format!("{x} < 0"),
+            (true, _) => format!("{x} <= {high}"),
+            (_, true) => format!("{x} >= {low}"),
+            _ => format!("{low} <= {x} <= {high}"),
         }
     }
 }
@@ -127,13 +127,18 @@ impl Algebra for Intervals {
     }
 
     fn describe(&self, set: &Ranges) -> String {
+        self.describe_as(set, &[])
+    }
+
+    fn describe_as(&self, set: &Ranges, names: &[&str]) -> String {
+        let x = names.first().unwrap_or(&"x");
         match (set.runs(), self.not(set).runs()) {
             ([], _) => NONE.into(),
             (_, []) => ANY.into(),
-            _ if self.0.chars => self.0.character_class(set),
-            ([_, _], [(low, high)]) if low == high => format!("x != {low}"),
+            _ if self.0.chars => crate::named(names, self.0.character_class(set)),
+            ([_, _], [(low, high)]) if low == high => format!("{x} != {low}"),
             (runs, _) => {
-                runs.iter().map(|run| self.comparison(run)).collect::<Vec<_>>().join(" | ")
+                runs.iter().map(|run| self.comparison(run, x)).collect::<Vec<_>>().join(" | ")
             }
         }
     }

@@ -147,6 +147,33 @@ impl Algebra for Product {
         }
     }
 
+    fn describe_as(&self, set: &Tuples, names: &[&str]) -> String {
+        if names.len() != self.0.len() || matches!(set, Tuples::All(_)) {
+            return format!("{}: {}", names.join(", "), self.describe(set));
+        }
+        let conjunction = |block: Vec<Guard>| {
+            let parts = self.0.iter().zip(&block).zip(names);
+            let telling = parts.filter(|((part, guard), _)| !part.is_empty(&part.not(guard)));
+            Vec::from_iter(telling.map(|((part, guard), name)| part.describe_as(guard, &[name])))
+        };
+        let text = |terms: Vec<String>| {
+            let is_loose = |term: &String| terms.len() > 1 && term.contains(" | ");
+            let tight =
+                |term: &String| if is_loose(term) { format!("({term})") } else { term.clone() };
+            Vec::from_iter(terms.iter().map(tight)).join(" & ")
+        };
+        let [ours, others] = [set, &set.complement()].map(|set| {
+            let mut blocks =
+                Vec::from_iter(set.blocks(&self.0).into_iter().map(conjunction).map(text));
+            blocks.sort();
+            blocks
+        });
+        match &others[..] {
+            [block] if ours.len() > 1 => format!("not ({block})"),
+            _ => ours.join(" | "),
+        }
+    }
+
     fn letters(&self, limit: usize) -> Option<Vec<Vec<Letter>>> {
         self.0.iter().try_fold(vec![Vec::new()], |tuples, part| {
             let letters = part.letters(limit.checked_div(tuples.len())?)?;

@@ -6,8 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 use surmise_sdk::{Letter, Result, StateId, Teacher};
 
 use super::SharedGuards;
-use super::ledger::Hunch;
-use super::router::Branch;
+use crate::ledger::Hunch;
+use crate::router::Branch;
 
 /// A letter and the live state that it leads to.
 type Step = (Letter, StateId);
@@ -120,7 +120,7 @@ impl SharedGuards {
         let word = [vec![letter], self.marker(target).unwrap_or_default()].concat();
         let predicted = self.predicts(source, &word);
         // A state that already has a live transition on the letter seldom has the other one instead.
-        let taken = hunch != Hunch::OwnEdge && predicted == self.rare;
+        let taken = hunch != Hunch::OwnEdge && predicted != self.observations.common;
         let known = self.observations.recall(self.state(source).access, &word).is_some();
         if taken || known || !self.has_room(source, word.len()) {
             return Ok(false);

@@ -5,10 +5,10 @@
 
 use surmise_sdk::{Algebra, Result, StateId, Teacher, Word};
 
-use super::ledger::Hunch;
 use super::observations::NodeId;
-use super::router::{Branch, Leaf, LeafId, Router};
 use super::{SharedGuards, State};
+use crate::ledger::Hunch;
+use crate::router::{Branch, Leaf, LeafId, Router};
 
 impl SharedGuards {
     /// Points the leaf at a state that its letter is not apart from, making one if there is none.
@@ -47,7 +47,7 @@ impl SharedGuards {
         depth: u32,
         teacher: &mut dyn Teacher,
     ) -> Result<Option<StateId>> {
-        let live = self.observations.has_verdict_below(node, self.rare);
+        let live = self.observations.has_rare_below(node);
         let mut entering = vec![0usize; self.states.len()];
         self.states
             .iter()
@@ -90,7 +90,7 @@ impl SharedGuards {
                     .conflicts(node, state)
                     .first()
                     .map(|&conflict| self.observations.path(node, conflict)),
-                1 => self.observations.shortest_with(node, self.rare),
+                1 => self.observations.shortest_rare(node),
                 _ => self.marker(state),
             };
             if let Some(suffix) = suffix {
@@ -119,9 +119,9 @@ impl SharedGuards {
             })
             .collect();
         teacher.confirm(&evidence.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
-        let accepting = self.observations.ask(node, &[], teacher)?;
+        let label = self.observations.ask(node, &[], teacher)?;
         let router = Router::new(self.state(former).router.leaves()[0]);
-        self.states.push(State { access: node, accepting, router });
+        self.states.push(State { access: node, label, router });
         self.context.progress(self.states.len() as u64, None);
         Ok(StateId::new(self.states.len() - 1))
     }
@@ -148,15 +148,15 @@ impl SharedGuards {
             };
             let (suffix, guard, sides, letter) =
                 (test.suffix.clone(), test.guard().clone(), test.sides, test.exception);
-            let verdict = self.algebra.contains(&guard, &letter);
+            let (label, verdict) = (test.label, self.algebra.contains(&guard, &letter));
             pending.push((sides[usize::from(!verdict)], leaf));
             if self.has_room(new, 1 + suffix.len())
-                && self.ask_after(new, letter, &suffix, teacher)? == verdict
+                && (self.ask_after(new, letter, &suffix, teacher)? == label) == verdict
             {
                 let target = self.step(former, letter);
                 let (_, exceptions) = self.router_mut(new).split(
                     leaf,
-                    suffix,
+                    (suffix, label),
                     guard,
                     verdict,
                     Leaf { letter, target },

@@ -1,10 +1,10 @@
 //! Turns a counterexample into one wrong transition, and that into a change to one router.
 
-use surmise_sdk::{Algebra, Letter, Pick, Result, StateId, Teacher, Word};
+use surmise_sdk::{Algebra, Letter, Output, Pick, Result, StateId, Teacher, Word};
 
 use super::SharedGuards;
-use super::router::{Branch, Leaf, LeafId};
 use crate::breakpoint;
+use crate::router::{Branch, Leaf, LeafId};
 
 impl SharedGuards {
     /// Makes the hypothesis right on the access word of `start`, followed by `word`.
@@ -42,7 +42,7 @@ impl SharedGuards {
         &mut self,
         start: StateId,
         word: &[Letter],
-        verdict: bool,
+        verdict: Output,
         teacher: &mut dyn Teacher,
     ) -> Result<(StateId, usize)> {
         let mut path = vec![start];
@@ -51,7 +51,7 @@ impl SharedGuards {
             self.observations.recall(self.state(path[position]).access, &word[position..])
         };
         let mut high = (1..word.len())
-            .find(|&position| known(position) == Some(!verdict))
+            .find(|&position| known(position).is_some_and(|found| found != verdict))
             .unwrap_or(word.len());
         let mut low = (1..high).rfind(|&position| known(position) == Some(verdict)).unwrap_or(0);
         // A word with the rare verdict most often goes wrong where it enters a sink.
@@ -78,7 +78,7 @@ impl SharedGuards {
         &mut self,
         source: StateId,
         word: &[Letter],
-        verdict: bool,
+        verdict: Output,
         teacher: &mut dyn Teacher,
     ) -> Result<Word> {
         let representative = |&letter: &Letter| match self.classes.index_of(&self.algebra, letter) {
@@ -110,9 +110,8 @@ impl SharedGuards {
                 Branch::Leaf(leaf) => break leaf,
             };
             let test = self.state(source).router.test(id);
-            let (test_suffix, sides, guessed) =
-                (test.suffix.clone(), test.sides, self.algebra.contains(test.guard(), &letter));
-            if self.ask_after(source, letter, &test_suffix, teacher)? != guessed {
+            let (sides, guessed) = (test.sides, self.algebra.contains(test.guard(), &letter));
+            if self.passes(source, id, letter, teacher)? != guessed {
                 return self.mend_guard(source, id, teacher);
             }
             branch = sides[usize::from(guessed)];
@@ -137,13 +136,19 @@ impl SharedGuards {
         old: LeafId,
         letter: Letter,
         suffix: &[Letter],
-        verdict: bool,
+        verdict: Output,
         teacher: &mut dyn Teacher,
     ) -> Result<()> {
-        let guard = if verdict { self.algebra.bottom() } else { self.algebra.top() };
+        let label = if self.has_labels { verdict } else { Output::ACCEPT };
+        let guard = if verdict == label { self.algebra.bottom() } else { self.algebra.top() };
         let router = self.router_mut(source);
-        let (test, new) =
-            router.split(old, suffix.into(), guard, verdict, Leaf { letter, ..router.leaf(old) });
+        let (test, new) = router.split(
+            old,
+            (suffix.into(), label),
+            guard,
+            verdict == label,
+            Leaf { letter, ..router.leaf(old) },
+        );
         self.mend_guard(source, test, teacher)?;
         let region = self.state(source).router.region(&self.algebra, Branch::Leaf(new));
         let class = &self.classes.all()[self.classes.index_of(&self.algebra, letter)];

@@ -1,23 +1,20 @@
-//! Surmise's own learner for symbolic automata.
+//! Surmise's own learner for symbolic automata, and for labellers.
 //!
 //! It keeps every answer in a prefix tree, as L# does, and its states are words that those answers
 //! prove pairwise apart. All else is a guess that stands until an answer contradicts it:
 //!
-//! - a state's guards are a [`router`], mended where a counterexample shows a fault ([`mend`]);
-//! - guards are widened over the [`classes`] of letters that other states have shown ([`widen`]);
+//! - a state's guards are a [`router`](crate::router), mended where a counterexample shows a fault ([`mend`]);
+//! - guards are widened over the [`classes`](crate::classes) of letters that other states have shown ([`widen`]);
 //! - a transition's target is the likeliest state that it is not apart from ([`identify`]);
 //! - before each equivalence query, it tries the transitions that similar states have ([`hunches`]),
-//!   for as long as the [`ledger`] shows that this pays.
+//!   for as long as the [`ledger`](crate::ledger) shows that this pays.
 
-mod classes;
 mod horizon;
 mod hunches;
 mod identify;
-mod ledger;
 mod mend;
 mod observations;
 mod replay;
-mod router;
 mod widen;
 
 use rustc_hash::FxHashSet;
@@ -25,15 +22,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use surmise_sdk::automata::sfa;
 use surmise_sdk::{
-    Context, DynAlgebra, Hypothesis, Learner, Letter, Result, Sfa, StateId, Task, Teacher, Word,
+    Automaton, Context, DynAlgebra, Labeller, Learner, Letter, Output, Result, Sfa, StateId, Task,
+    Teacher, Word,
 };
 
-use self::classes::Classes;
-use self::ledger::Ledger;
 use self::observations::{NodeId, Observations};
 use self::replay::Replay;
-use self::router::{Leaf, Router};
+use crate::classes::Classes;
 use crate::least_letter;
+use crate::ledger::Ledger;
+use crate::router::{Leaf, Router, TestId};
 
 /// Surmise's own learner, which needs the fewest queries. What it learns about letters in one state,
 /// it tries first in the others.
@@ -60,15 +58,14 @@ pub(crate) struct SharedGuards {
     states: Vec<State>,
     classes: Classes,
     ledger: Ledger,
-    /// The verdict that an arbitrary word does not get. A suffix that gets it says much about a state.
-    rare: bool,
+    has_labels: bool,
     /// The source, letter and target of each transition that has been tried on a hunch.
     tried: FxHashSet<(StateId, Letter, StateId)>,
 }
 
 struct State {
     access: NodeId,
-    accepting: bool,
+    label: Output,
     router: Router,
 }
 
@@ -77,13 +74,14 @@ impl SharedGuards {
         let algebra = task.algebra()?.clone();
         Ok(Self {
             context: context.clone(),
-            examples: [&task.examples.accept[..], &task.examples.reject].concat(),
-            observations: Observations::new(task.word_length),
+            examples: [&task.examples.accept[..], &task.examples.reject, &task.examples.words]
+                .concat(),
+            observations: Observations::new(task.word_length, task.has_labels),
             replay: Replay::default(),
             states: Vec::new(),
             classes: Classes::new(&algebra),
             ledger: Ledger::new(options.queries_per_round_saved.into()),
-            rare: true,
+            has_labels: task.has_labels,
             tried: FxHashSet::default(),
             algebra,
         })
@@ -91,10 +89,12 @@ impl SharedGuards {
 
     fn start(&mut self, teacher: &mut dyn Teacher) -> Result<()> {
         let letter = least_letter(&self.algebra)?;
-        let accepting = self.observations.ask(Observations::ROOT, &[], teacher)?;
-        self.rare = !self.observations.ask(Observations::ROOT, &[letter], teacher)?;
+        teacher.outputs(&[])?;
+        self.observations.common = teacher.outputs(&[letter])?.pop().unwrap_or(Output::REJECT);
+        let label = self.observations.ask(Observations::ROOT, &[], teacher)?;
+        self.observations.ask(Observations::ROOT, &[letter], teacher)?;
         let router = Router::new(Leaf { letter, target: StateId(0) });
-        self.states.push(State { access: Observations::ROOT, accepting, router });
+        self.states.push(State { access: Observations::ROOT, label, router });
         self.context.progress(1, None);
         std::mem::take(&mut self.examples)
             .iter()
@@ -118,29 +118,42 @@ impl SharedGuards {
         router.leaf(router.route(&self.algebra, letter)).target
     }
 
-    fn predicts(&self, state: StateId, word: &[Letter]) -> bool {
-        self.state(word.iter().fold(state, |state, &letter| self.step(state, letter))).accepting
+    fn predicts(&self, state: StateId, word: &[Letter]) -> Output {
+        self.state(word.iter().fold(state, |state, &letter| self.step(state, letter))).label
     }
 
-    /// The system's verdict on the state's access word, then `letter`, then `suffix`.
+    /// The system's answer to the state's access word, then `letter`, then `suffix`.
     fn ask_after(
         &mut self,
         state: StateId,
         letter: Letter,
         suffix: &[Letter],
         teacher: &mut dyn Teacher,
-    ) -> Result<bool> {
+    ) -> Result<Output> {
         let prefix = self.observations.reach(self.state(state).access, &[letter]);
         self.observations.ask(prefix, suffix, teacher)
     }
 
-    /// A shortest suffix known to get the rare verdict after this state. A sink has none.
+    /// Whether the test's true guard holds the letter.
+    fn passes(
+        &mut self,
+        state: StateId,
+        id: TestId,
+        letter: Letter,
+        teacher: &mut dyn Teacher,
+    ) -> Result<bool> {
+        let test = self.state(state).router.test(id);
+        let (suffix, label) = (test.suffix.clone(), test.label);
+        Ok(self.ask_after(state, letter, &suffix, teacher)? == label)
+    }
+
+    /// A shortest suffix known to get a rare answer after this state. A sink has none.
     fn marker(&self, state: StateId) -> Option<Word> {
-        self.observations.shortest_with(self.state(state).access, self.rare)
+        self.observations.shortest_rare(self.state(state).access)
     }
 
     fn is_live(&self, state: StateId) -> bool {
-        self.observations.has_verdict_below(self.state(state).access, self.rare)
+        self.observations.has_rare_below(self.state(state).access)
     }
 
     /// The observations below `node` that the hypothesis gets wrong if `node` is in `state`.
@@ -149,7 +162,7 @@ impl SharedGuards {
             node,
             state,
             |state, letter| self.step(state, letter),
-            |state| self.state(state).accepting,
+            |state| self.state(state).label,
         )
     }
 
@@ -167,27 +180,29 @@ impl SharedGuards {
             }
             for node in conflicts {
                 if teacher.wants_guess() {
-                    teacher.offer_guess(self.hypothesis());
+                    teacher.offer_any(self.hypothesis());
                 }
                 self.mend(StateId(0), self.observations.path(Observations::ROOT, node), teacher)?;
             }
         }
     }
 
-    fn hypothesis(&self) -> Hypothesis {
-        let state = |State { accepting, router, .. }: &State| sfa::State {
-            accepting: *accepting,
+    fn hypothesis(&self) -> Automaton {
+        let state = |State { label, router, .. }: &State| sfa::State {
+            accepting: *label == Output::ACCEPT,
             edges: router.edges(&self.algebra).into(),
         };
-        Hypothesis::Sfa(Sfa {
-            initial: StateId(0),
-            states: self.states.iter().map(state).collect(),
-        })
+        let sfa = Sfa { initial: StateId(0), states: self.states.iter().map(state).collect() };
+        if !self.has_labels {
+            return Automaton::Acceptor(sfa);
+        }
+        let labels = self.states.iter().map(|state| state.label).collect();
+        Automaton::Labeller(Labeller::new(sfa, labels).expect("each state has a label"))
     }
 }
 
 impl Learner for SharedGuards {
-    fn conjecture(&mut self, teacher: &mut dyn Teacher) -> Result<Hypothesis> {
+    fn conjecture_any(&mut self, teacher: &mut dyn Teacher) -> Result<Automaton> {
         if self.states.is_empty() {
             self.start(teacher)?;
         }
@@ -203,7 +218,7 @@ impl Learner for SharedGuards {
         self.mend(StateId(0), counterexample.into(), teacher)
     }
 
-    fn best_guess(&mut self) -> Option<Hypothesis> {
+    fn best_guess_any(&mut self) -> Option<Automaton> {
         (!self.states.is_empty()).then(|| self.hypothesis())
     }
 }

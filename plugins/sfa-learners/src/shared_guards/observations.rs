@@ -1,19 +1,17 @@
 //! Every answer so far, in a prefix tree.
 //!
-//! An answer never changes, and each node knows the nearest answered node at or below it for
-//! either verdict.
+//! An answer never changes, and each node knows the nearest answered node at or below it whose
+//! answer is the common one, and the nearest with a rare one.
 
 pub(super) use surmise_sdk::automata::tree::NodeId;
 use surmise_sdk::automata::tree::PrefixTree;
-use surmise_sdk::{Letter, Output, Result, Teacher, Word};
-
-use crate::accepts_each;
+use surmise_sdk::{Letter, Output, Query, Result, Teacher, Word};
 
 /// What is known of a node, beside its place in the tree.
 struct Node {
     parent: NodeId,
     depth: u32,
-    answer: Option<bool>,
+    answer: Option<Output>,
     nearest: [Option<NodeId>; 2],
 }
 
@@ -26,20 +24,26 @@ impl Node {
 pub(super) struct Observations {
     tree: PrefixTree,
     nodes: Vec<Node>,
-    answers: Vec<(NodeId, bool)>,
+    answers: Vec<(NodeId, Output)>,
     /// A longer word is never asked, and stays without an answer.
     word_length: Option<usize>,
+    /// The answer that an arbitrary word gets. A suffix that gets another says much about a state.
+    pub(super) common: Output,
+    /// Whether two rare answers can differ.
+    has_labels: bool,
 }
 
 impl Observations {
     pub(super) const ROOT: NodeId = NodeId::ROOT;
 
-    pub(super) fn new(word_length: Option<usize>) -> Self {
+    pub(super) fn new(word_length: Option<usize>, has_labels: bool) -> Self {
         Self {
             nodes: vec![Node::new(Self::ROOT, 0)],
             tree: PrefixTree::default(),
             answers: Vec::new(),
             word_length,
+            common: Output::REJECT,
+            has_labels,
         }
     }
 
@@ -67,7 +71,7 @@ impl Observations {
         self.word_length.is_none_or(|limit| self.depth(node) as usize + letters <= limit)
     }
 
-    pub(super) fn answers(&self) -> &[(NodeId, bool)] {
+    pub(super) fn answers(&self) -> &[(NodeId, Output)] {
         &self.answers
     }
 
@@ -110,7 +114,7 @@ impl Observations {
     }
 
     /// The answer, if it has been asked for.
-    pub(super) fn recall(&self, prefix: NodeId, suffix: &[Letter]) -> Option<bool> {
+    pub(super) fn recall(&self, prefix: NodeId, suffix: &[Letter]) -> Option<Output> {
         self.node(suffix.iter().try_fold(prefix, |node, &letter| self.child(node, letter))?).answer
     }
 
@@ -119,10 +123,14 @@ impl Observations {
         prefix: NodeId,
         suffix: &[Letter],
         teacher: &mut dyn Teacher,
-    ) -> Result<bool> {
+    ) -> Result<Output> {
         let node = self.reach(prefix, suffix);
         self.ask_all(&[node], teacher)?;
-        Ok(self.node(node).answer == Some(true))
+        Ok(self.node(node).answer.unwrap_or(if self.has_labels {
+            self.common
+        } else {
+            Output::REJECT
+        }))
     }
 
     /// Asks for the words that have no answer yet, in one batch.
@@ -133,44 +141,47 @@ impl Observations {
             .map(|&node| (node, self.path(Self::ROOT, node)))
             .unzip();
         if !new.is_empty() {
+            let answers =
+                teacher.ask(&Vec::from_iter(words.iter().map(|word| Query::new(word))))?;
             new.into_iter()
-                .zip(accepts_each(teacher, &words)?)
-                .for_each(|(node, verdict)| self.record(node, verdict));
+                .zip(answers.concat())
+                .for_each(|(node, answer)| self.record(node, answer));
         }
         Ok(())
     }
 
-    fn record(&mut self, node: NodeId, verdict: bool) {
-        self.nodes[node.index()].answer = Some(verdict);
-        self.answers.push((node, verdict));
-        let mut above = node;
-        while self.node(above).nearest[usize::from(verdict)]
+    fn record(&mut self, node: NodeId, answer: Output) {
+        self.nodes[node.index()].answer = Some(answer);
+        self.answers.push((node, answer));
+        let (mut above, side) = (node, usize::from(answer != self.common));
+        while self.node(above).nearest[side]
             .is_none_or(|known| self.node(known).depth > self.node(node).depth)
         {
-            self.nodes[above.index()].nearest[usize::from(verdict)] = Some(node);
+            self.nodes[above.index()].nearest[side] = Some(node);
             above = self.node(above).parent;
         }
     }
 
-    pub(super) fn has_verdict_below(&self, node: NodeId, verdict: bool) -> bool {
-        self.node(node).nearest[usize::from(verdict)].is_some()
+    pub(super) fn has_rare_below(&self, node: NodeId) -> bool {
+        self.node(node).nearest[1].is_some()
     }
 
-    /// A shortest suffix that is known to get `verdict` after `node`.
-    pub(super) fn shortest_with(&self, node: NodeId, verdict: bool) -> Option<Word> {
-        self.node(node).nearest[usize::from(verdict)].map(|below| self.path(node, below))
+    /// A shortest suffix that is known to get a rare answer after `node`.
+    pub(super) fn shortest_rare(&self, node: NodeId) -> Option<Word> {
+        self.node(node).nearest[1].map(|below| self.path(node, below))
     }
 
     /// A suffix known to get different answers after the two nodes. It walks the subtree of `small`.
     pub(super) fn apart(&self, small: NodeId, other: NodeId) -> Option<Word> {
         let mut pending = vec![(small, other)];
         while let Some((ours, theirs)) = pending.pop() {
-            let can_differ = |verdict| {
-                self.has_verdict_below(ours, verdict) && self.has_verdict_below(theirs, !verdict)
-            };
+            let [[our_common, our_rare], [their_common, their_rare]] =
+                [ours, theirs].map(|it| self.node(it).nearest.map(|it| it.is_some()));
             if self.node(ours).answer.zip(self.node(theirs).answer).is_some_and(|(a, b)| a != b) {
                 return Some(self.path(small, ours));
-            } else if can_differ(true) || can_differ(false) {
+            } else if our_common && their_rare
+                || our_rare && (their_common || their_rare && self.has_labels)
+            {
                 pending.extend(
                     self.children(ours)
                         .filter_map(|(letter, child)| Some((child, self.child(theirs, letter)?))),
@@ -186,12 +197,12 @@ impl Observations {
         from: NodeId,
         state: S,
         mut step: impl FnMut(S, Letter) -> S,
-        accepts: impl Fn(S) -> bool,
+        label: impl Fn(S) -> Output,
     ) -> Vec<NodeId> {
         let (mut conflicts, mut pending) = (Vec::new(), vec![(from, state)]);
         while let Some((node, state)) = pending.pop() {
             conflicts.extend(
-                self.node(node).answer.filter(|&answer| answer != accepts(state)).map(|_| node),
+                self.node(node).answer.filter(|&answer| answer != label(state)).map(|_| node),
             );
             pending.extend(self.children(node).map(|(letter, child)| (child, step(state, letter))));
         }

@@ -43,9 +43,7 @@ impl Replay {
             }
         }
         let mut conflicts: Vec<NodeId> = (observations.answers().iter())
-            .filter(|(node, answer)| {
-                states[steps[node.index()].target.index()].accepting != *answer
-            })
+            .filter(|(node, answer)| states[steps[node.index()].target.index()].label != *answer)
             .map(|&(node, _)| node)
             .collect();
         conflicts.sort_by_key(|&node| observations.depth(node));

@@ -4,9 +4,9 @@ use surmise_sdk::automata::guards::Mistake;
 use surmise_sdk::{Algebra, Guard, Letter, Pick, Result, StateId, Teacher};
 
 use super::SharedGuards;
-use super::classes::ClassSet;
-use super::ledger::Hunch;
-use super::router::{Branch, TestId};
+use crate::classes::ClassSet;
+use crate::ledger::Hunch;
+use crate::router::{Branch, TestId};
 
 /// How many guesses each turn of the algebra's learner earns. Guesses that are bounded so cannot
 /// spoil its bound on mistakes by more than this factor.
@@ -42,7 +42,8 @@ impl SharedGuards {
     fn samples(&self, source: StateId, test: TestId) -> Vec<(Letter, bool)> {
         let state = self.state(source);
         let answered = |(letter, node)| {
-            Some((letter, self.observations.recall(node, &state.router.test(test).suffix)?))
+            let test = state.router.test(test);
+            Some((letter, self.observations.recall(node, &test.suffix)? == test.label))
         };
         self.observations
             .children(state.access)
@@ -73,7 +74,6 @@ impl SharedGuards {
                 &self.algebra.and(&class.letters, region),
                 &self.side_of(test.guard(), letter),
             );
-            let suffix = test.suffix.clone();
             let mut uniform = (test.guesses_left > 0 || class.is_singleton)
                 && samples.iter().all(|(other, found)| {
                     *found == answer || !self.algebra.contains(&suspects, other)
@@ -81,7 +81,7 @@ impl SharedGuards {
             let free = class.is_singleton;
             for pick in [Pick::Least, Pick::Greatest] {
                 if uniform && let Some(end) = self.algebra.witness(&suspects, pick) {
-                    uniform = self.ask_after(source, end, &suffix, teacher)? == answer;
+                    uniform = self.passes(source, id, end, teacher)? == answer;
                 }
             }
             if uniform {
@@ -122,7 +122,7 @@ impl SharedGuards {
         let mistake = Mistake::new(test.guard().clone(), letter, scope);
         let mut holds = |&letter: &Letter| {
             let prefix = observations.reach(state.access, &[letter]);
-            Ok(observations.ask(prefix, &test.suffix, teacher)?)
+            Ok(observations.ask(prefix, &test.suffix, teacher)? == test.label)
         };
         let learner = test.learner.get_or_insert_with(|| algebra.guard_learner());
         let guard = learner.refine(algebra, &mistake, &mut holds)?;
@@ -142,8 +142,7 @@ impl SharedGuards {
     ) -> Result<bool> {
         let router = &self.state(source).router;
         let test = router.test(id);
-        let (suffix, exceptional) =
-            (test.suffix.clone(), self.algebra.contains(test.guard(), &test.exception));
+        let exceptional = self.algebra.contains(test.guard(), &test.exception);
         let own = self.classes.index_of(&self.algebra, test.exception);
         // The classes known to go with the exception, those known not to, and the rest in the region.
         let (mut with, mut against): (ClassSet, ClassSet) = (1 << own, 0);
@@ -179,7 +178,7 @@ impl SharedGuards {
             let index = choices.trailing_zeros() as usize;
             open &= !(1 << index);
             let letter = self.classes.all()[index].representative;
-            let answer = self.ask_after(source, letter, &suffix, teacher)?;
+            let answer = self.passes(source, id, letter, teacher)?;
             let wrong = self.algebra.contains(self.state(source).router.test(id).guard(), &letter)
                 != answer;
             self.ledger.note(hunch, wrong);

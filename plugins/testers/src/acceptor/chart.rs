@@ -7,9 +7,10 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use surmise_sdk::{Algebra, Guard, Hypothesis, Letter, Pick, Result, Sfa, StateId, Word};
+use surmise_sdk::{Algebra, Automaton, Guard, Letter, Output, Pick, Result, Sfa, StateId, Word};
 
-use super::repertoire::{Repertoire, distinct, scattered};
+use super::repertoire::Repertoire;
+use crate::notable::{distinct, scattered};
 
 /// Guards over many variables can cut the alphabet into exponentially many classes.
 const MAX_CLASSES: usize = 256;
@@ -18,7 +19,9 @@ const SAMPLES: u64 = 8;
 
 pub(super) struct Chart<'a> {
     pub repertoire: &'a Repertoire,
+    /// A labeller accepts the words whose label is not its background.
     pub sfa: Sfa<Guard>,
+    labels: Vec<Output>,
     /// One letter of each class of letters that all states treat alike; or, where there are too
     /// many classes, enough letters to take every edge.
     pub classes: Vec<Letter>,
@@ -32,11 +35,21 @@ pub(super) struct Chart<'a> {
 }
 
 impl<'a> Chart<'a> {
-    pub(super) fn new(hypothesis: &Hypothesis, repertoire: &'a Repertoire) -> Result<Self> {
-        let sfa = super::sfa(hypothesis)?.minimised(&repertoire.algebra);
+    pub(super) fn new(hypothesis: Automaton, repertoire: &'a Repertoire) -> Result<Self> {
+        let minimal = super::labeller(hypothesis)?.minimised(&repertoire.algebra);
+        let (labels, sfa) = (minimal.labels().into(), minimal.into_sfa());
         let (classes, has_every_class, live, access, finish, columns) = Default::default();
-        let mut chart =
-            Self { repertoire, sfa, classes, has_every_class, live, access, finish, columns };
+        let mut chart = Self {
+            repertoire,
+            sfa,
+            labels,
+            classes,
+            has_every_class,
+            live,
+            access,
+            finish,
+            columns,
+        };
         (chart.classes, chart.has_every_class) = chart.find_classes();
         chart.access = chart.paths_from(chart.sfa.initial).into_iter().flatten().collect();
         chart.finish = chart.find_finishes();
@@ -50,6 +63,14 @@ impl<'a> Chart<'a> {
 
     pub(super) fn is_accepting(&self, state: StateId) -> bool {
         self.sfa.states[state.index()].accepting
+    }
+
+    pub(super) fn label(&self, state: StateId) -> Output {
+        self.labels[state.index()]
+    }
+
+    pub(super) fn label_of(&self, word: &[Letter]) -> Output {
+        self.label(self.run(self.sfa.initial, word))
     }
 
     pub(super) fn is_live(&self, state: StateId) -> bool {
@@ -114,10 +135,6 @@ impl<'a> Chart<'a> {
 
     pub(super) fn run(&self, state: StateId, word: &[Letter]) -> StateId {
         word.iter().fold(state, |state, &letter| self.step(state, letter))
-    }
-
-    pub(super) fn accepts(&self, word: &[Letter]) -> bool {
-        self.is_accepting(self.run(self.sfa.initial, word))
     }
 
     /// The word that goes to `state`, on through `middle`, and then to acceptance if it can.

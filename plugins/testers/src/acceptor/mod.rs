@@ -1,4 +1,4 @@
-//! The testers for acceptors, over any algebra.
+//! The testers for acceptors and labellers, over any algebra.
 
 mod chart;
 mod exact;
@@ -6,11 +6,10 @@ mod explore;
 mod repertoire;
 mod suffixes;
 mod trial;
-mod unicode;
 mod walk;
 mod wp;
 
-use surmise_sdk::{Context, Error, Guard, Hypothesis, Result, Sfa, Task, Tester};
+use surmise_sdk::{Automaton, Context, Guard, Labeller, Result, Task, Tester};
 
 use self::repertoire::Repertoire;
 use crate::Witness;
@@ -37,9 +36,11 @@ pub(crate) fn explore(
     Ok(Box::new(explore::Explore::new(Repertoire::new(task)?, allowance, context.rng())))
 }
 
-fn sfa(hypothesis: &Hypothesis) -> Result<&Sfa<Guard>> {
+/// An acceptor is tested as the labeller of its two verdicts.
+fn labeller(hypothesis: Automaton) -> Result<Labeller<Guard>> {
     match hypothesis {
-        Hypothesis::Sfa(sfa) => Ok(sfa),
-        Hypothesis::Mealy(_) => Err(Error::failed("expected an acceptor, found a Mealy machine")),
+        Automaton::Acceptor(sfa) => Ok(sfa.into()),
+        Automaton::Labeller(labeller) => Ok(labeller),
+        other => Err(other.unexpected()),
     }
 }

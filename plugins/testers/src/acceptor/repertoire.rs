@@ -1,18 +1,11 @@
 //! The letters worth trying in an alphabet that may be too big to list.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
+use rustc_hash::FxHashMap;
 use surmise_sdk::automata::guards::runs;
 use surmise_sdk::{Algebra, DynAlgebra, Examples, Guard, Letter, Pick, Result, Task};
 
-use super::unicode;
+use crate::notable::{SMALL, distinct, notable};
 
-/// An alphabet of up to this many letters is tried in full.
-const SMALL: usize = 256;
-/// How many arbitrary letters stand for an alphabet about which nothing is known.
-const ARBITRARY: u64 = 48;
-/// How many of the letters that an algebra names are tried.
-const NAMED: usize = 1000;
 /// How many of a guard's ranges have their ends tried.
 const RANGES: usize = 1024;
 
@@ -23,6 +16,7 @@ const SEPARATORS: &str = ".-,:/ _+;";
 pub(super) struct Repertoire {
     pub algebra: DynAlgebra,
     pub examples: Examples,
+    pub has_labels: bool,
     /// Letters that systems often single out, in an order that never changes, so that tests made
     /// from them repeat and are answered from the cache.
     pub notable: Vec<Letter>,
@@ -41,10 +35,15 @@ pub(super) struct Repertoire {
 
 impl Repertoire {
     pub(super) fn new(task: &Task) -> Result<Self> {
-        let (algebra, examples) = (task.algebra()?.clone(), task.examples.clone());
+        let (algebra, mut examples) = (task.algebra()?.clone(), task.examples.clone());
+        // A labeller's examples are to it what an acceptor's accepted ones are.
+        examples.accept.append(&mut examples.words);
         let listed = algebra.letters(SMALL);
         let is_listed = listed.is_some();
-        let notable = listed.unwrap_or_else(|| notable(&algebra, &examples));
+        let given =
+            examples.accept.iter().chain(&examples.reject).chain(&examples.tokens).flatten();
+        let notable =
+            listed.unwrap_or_else(|| distinct(notable(&algebra).into_iter().chain(given.copied())));
         let spelled = |&letter: &Letter| {
             let json = algebra.words_are_strings().then(|| algebra.letter_to_json(&letter))?;
             Some((letter, json.as_str()?.chars().next()?))
@@ -61,6 +60,7 @@ impl Repertoire {
         Ok(Self {
             algebra,
             examples,
+            has_labels: task.has_labels,
             notable,
             is_listed,
             ordinary,
@@ -108,50 +108,4 @@ impl Repertoire {
         let greatest = self.algebra.witness(guard, Pick::Greatest);
         runs(&self.algebra, guard).take(RANGES).flatten().chain(greatest).collect()
     }
-}
-
-fn notable(algebra: &DynAlgebra, examples: &Examples) -> Vec<Letter> {
-    let candidates: Vec<Value> = if algebra.words_are_strings() {
-        ('\0'..='\x7f')
-            .chain(unicode::notable())
-            .map(|character| character.to_string().into())
-            .collect()
-    } else {
-        notable_numbers().map(Value::from).collect()
-    };
-    let mut letters: Vec<Letter> =
-        candidates.iter().filter_map(|json| algebra.letter_from_json(json).ok()).collect();
-    letters.extend(algebra.notable_letters().into_iter().take(NAMED));
-    let arbitrary = if letters.len() < ARBITRARY as usize { ARBITRARY } else { 0 };
-    let picks = [Pick::Least, Pick::Greatest].into_iter().chain((1..=arbitrary).map(scattered));
-    letters.extend(picks.filter_map(|pick| algebra.witness(&algebra.top(), pick)));
-    letters
-        .extend(examples.accept.iter().chain(&examples.reject).chain(&examples.tokens).flatten());
-    distinct(letters)
-}
-
-/// Small numbers, round numbers, and the limits of machine integers.
-fn notable_numbers() -> impl Iterator<Item = i64> {
-    let round = (1..=18).map(|exponent| 10_i64.pow(exponent));
-    let limits = [5, 6, 7, 8, 10, 15, 16, 31, 32, 53]
-        .into_iter()
-        .flat_map(|bits| [(1 << bits) - 1, 1 << bits]);
-    (0..=16)
-        .chain((20..100).step_by(10))
-        .chain(round)
-        .chain(limits)
-        .flat_map(|number| [number, -number])
-}
-
-/// The same arbitrary pick for the same number, in every round.
-pub(super) fn scattered(number: u64) -> Pick {
-    Pick::Random(number.wrapping_mul(0x9e37_79b9_7f4a_7c15))
-}
-
-/// The first occurrence of each item, in order.
-pub(super) fn distinct<T: Clone + Eq + std::hash::Hash>(
-    items: impl IntoIterator<Item = T>,
-) -> Vec<T> {
-    let mut seen = FxHashSet::default();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }

@@ -1,17 +1,19 @@
 //! Words to end a test with, which show what state the system is in.
 
 use fixedbitset::FixedBitSet;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use surmise_sdk::automata::mealy::{Separators, Transition};
 use surmise_sdk::{Letter, Mealy, StateId, Word};
 
 use super::chart::Chart;
-use super::repertoire::distinct;
+use crate::notable::distinct;
 
 pub(super) struct Suffixes {
     /// For each state, words that tell it from every other. Any two states share one that tells them apart.
     harmonised: Vec<Vec<Word>>,
-    /// Those words and each state's finish, shortest first, each with the states that accept it.
+    /// Those words and each state's finish, shortest first, each with the states that accept it. A
+    /// labeller's word stands once for each label, with the states after which it gets that one.
     pool: Vec<(Word, FixedBitSet)>,
 }
 
@@ -22,20 +24,25 @@ impl Suffixes {
         let mut words = distinct(finishes.chain(harmonised.iter().flatten().map(Vec::as_slice)));
         words.sort_by_key(|word| word.len());
 
-        let mut accepting: FxHashMap<&[Letter], FixedBitSet> = FxHashMap::default();
+        let (mut ends, mut pool) = (FxHashMap::<&[Letter], Vec<StateId>>::default(), Vec::new());
         for &word in &words {
-            let tail = word.get(1..).and_then(|tail| accepting.get(tail));
-            let mut states = FixedBitSet::with_capacity(chart.states().len());
-            for state in chart.states() {
-                let accepts = match tail {
-                    Some(tail) => tail[chart.step(state, word[0]).index()],
-                    None => chart.is_accepting(chart.run(state, word)),
-                };
-                states.set(state.index(), accepts);
+            let tail = word.get(1..).and_then(|tail| ends.get(tail));
+            let end = |state| {
+                tail.map_or_else(
+                    || chart.run(state, word),
+                    |it| it[chart.step(state, word[0]).index()],
+                )
+            };
+            let (own, mut by_label) = (Vec::from_iter(chart.states().map(end)), IndexMap::new());
+            let none = || FixedBitSet::with_capacity(own.len());
+            for (state, &end) in own.iter().enumerate().filter(|(_, end)| chart.is_accepting(**end))
+            {
+                by_label.entry(chart.label(end)).or_insert_with(none).insert(state);
             }
-            accepting.insert(word, states);
+            pool.extend(by_label.is_empty().then(|| (word.to_vec(), none())));
+            pool.extend(by_label.into_values().map(|states| (word.to_vec(), states)));
+            ends.insert(word, own);
         }
-        let pool = words.iter().map(|&word| (word.to_vec(), accepting[word].clone())).collect();
         Self { harmonised, pool }
     }
 
@@ -47,7 +54,8 @@ impl Suffixes {
     pub(super) fn identifiers(&self, state: StateId, chart: &Chart<'_>) -> Vec<&[Letter]> {
         let mut alike = FixedBitSet::with_capacity(chart.states().len());
         alike.insert_range(..);
-        let mut next = self.pool.iter().find(|(word, _)| word == chart.finish(state));
+        let finishes = self.pool.iter().filter(|(word, _)| word == chart.finish(state));
+        let mut next = finishes.max_by_key(|(_, accepting)| accepting[state.index()]);
         let mut words = Vec::new();
         while let Some((word, accepting)) = next {
             words.push(word.as_slice());
@@ -101,7 +109,7 @@ impl Suffixes {
 fn harmonised(chart: &Chart<'_>) -> Vec<Vec<Word>> {
     let transition = |state, letter| {
         let to = chart.step(state, letter);
-        Transition { to, output: chart.is_accepting(to).into() }
+        Transition { to, output: chart.label(to) }
     };
     let table = chart
         .states()

@@ -34,7 +34,7 @@ impl<'a> Trial<'a> {
                 self.too_long += usize::from(!fits);
                 fits
             });
-            let expected = |word: &Word| vec![self.chart.accepts(word).into()];
+            let expected = |word: &Word| vec![self.chart.label_of(word)];
             self.counterexample = first_failure(tests, expected, self.teacher)?;
         }
         Ok(())
@@ -49,6 +49,10 @@ impl<'a> Trial<'a> {
 /// A warning if all words have had the same verdict.
 pub(super) fn one_verdict_warning(chart: &Chart<'_>) -> Option<String> {
     let warning = match (chart.states().len(), chart.live.len()) {
+        (1, _) if chart.repertoire.has_labels => Some(
+            "EVERY WORD HAS HAD THE SAME LABEL, so the model is very likely wrong. \
+             List a word of each label under `words` in `[examples]`",
+        ),
         (_, 0) => Some(
             "NO WORD WAS EVER ACCEPTED, so the model rejects everything and is very likely wrong. \
                  List some words that the system accepts under `accept` in `[examples]`",

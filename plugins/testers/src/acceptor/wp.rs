@@ -2,14 +2,15 @@
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use surmise_sdk::{Hypothesis, Letter, Result, Rng, StateId, Teacher, Tester, Verdict, Word};
+use surmise_sdk::{Automaton, Letter, Result, Rng, StateId, Teacher, Tester, Verdict, Word};
 
 use super::chart::Chart;
-use super::repertoire::{Repertoire, distinct};
+use super::repertoire::Repertoire;
 use super::suffixes::Suffixes;
 use super::trial::Trial;
 use super::walk::Walker;
 use crate::counted;
+use crate::notable::distinct;
 use crate::suite::words_of;
 
 /// A layer of the suite is spelled with every notable letter while it has at most this many words.
@@ -21,7 +22,7 @@ pub(super) struct Wp {
 }
 
 impl Tester for Wp {
-    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
+    fn test_any(&mut self, hypothesis: Automaton, teacher: &mut dyn Teacher) -> Result<Verdict> {
         let chart = Chart::new(hypothesis, &self.repertoire)?;
         let suffixes = Suffixes::new(&chart);
         let identified = |word: Word| {
@@ -87,7 +88,7 @@ impl RandomWp {
 }
 
 impl Tester for RandomWp {
-    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
+    fn test_any(&mut self, hypothesis: Automaton, teacher: &mut dyn Teacher) -> Result<Verdict> {
         let chart = Chart::new(hypothesis, &self.repertoire)?;
         let suffixes = Suffixes::new(&chart);
         let mut walker = Walker::new(&chart, Rng::from_rng(&mut self.rng));

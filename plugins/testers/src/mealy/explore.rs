@@ -11,7 +11,7 @@ use super::tuning::TUNING;
 use super::walk::Walker;
 use crate::scheduler::{Allowance, Outcome, Patience, Price, Scheduler};
 
-const STATELESS: &str = "the model has one state: no input ever changed a later output. If the system \
+pub(crate) const STATELESS: &str = "the model has one state: no input ever changed a later output. If the system \
     should remember something, check its replies with `surmise query`, or add `[examples] words`";
 
 pub(crate) struct Explore {

@@ -13,7 +13,7 @@ mod wp;
 use surmise_sdk::{Error, Hypothesis, Mealy, Result, Teacher, Verdict, Word};
 
 pub(crate) use self::exact::Exact;
-pub(crate) use self::explore::Explore;
+pub(crate) use self::explore::{Explore, STATELESS};
 pub(crate) use self::wp::{RandomWp, Wp};
 
 fn machine(hypothesis: &Hypothesis) -> Result<&Mealy> {

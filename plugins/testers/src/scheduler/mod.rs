@@ -13,7 +13,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
-use surmise_sdk::{Output, Query, Result, Teacher, Word};
+use surmise_sdk::{Output, Query, Result, Task, Teacher, Word};
 
 pub(crate) use self::generator::Generator;
 use self::ledger::Ledger;
@@ -26,6 +26,13 @@ pub(crate) struct Allowance {
     /// For each hypothesis.
     pub time: Option<Duration>,
     pub word_length: Option<usize>,
+}
+
+impl Allowance {
+    /// For a tester that has no options for it.
+    pub(crate) fn usual(task: &Task) -> Self {
+        Self { effort: 1.0, time: None, word_length: task.word_length }
+    }
 }
 
 /// What a test costs.

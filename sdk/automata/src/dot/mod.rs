@@ -9,7 +9,7 @@ mod tests;
 mod write;
 
 pub use read::read_mealy;
-pub use write::{write_mealy, write_sfa};
+pub use write::{write_labeller, write_mealy, write_sfa, write_symbolic_mealy};
 
 /// Why a DOT file is not a Mealy machine, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

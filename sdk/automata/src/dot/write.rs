@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::label::{SPACED_SLASH, encode, ends_in_probability};
-use crate::saved::SavedSfa;
+use crate::saved::{SavedEdge, SavedLabeller, SavedSfa, SavedSymbolicMealy};
 use crate::{NamedMealy, StateId};
 
 /// Writes a Mealy machine so that [`read_mealy`](super::read_mealy) gives back every symbol.
@@ -19,7 +19,7 @@ pub fn write_mealy(model: &NamedMealy) -> String {
     let inputs: Vec<_> = model.inputs.iter().map(|input| encode(input, &['/'])).collect();
     let outputs: Vec<_> = model.outputs.iter().map(|output| encode(output, &reserved)).collect();
 
-    let mut dot = Writer::new(machine.states().map(|_| "circle"));
+    let mut dot = Writer::new(machine.states().map(|_| ("circle", None)));
     for from in machine.states() {
         for (transition, input) in machine.row(from).iter().zip(&inputs) {
             let output = &outputs[transition.output.index()];
@@ -32,10 +32,26 @@ pub fn write_mealy(model: &NamedMealy) -> String {
 /// Writes a symbolic automaton, with each guard as people write it.
 pub fn write_sfa(model: &SavedSfa) -> String {
     let shape = |accepting| if accepting { "doublecircle" } else { "circle" };
-    let mut dot = Writer::new(model.states.iter().map(|state| shape(state.accepting)));
+    let mut dot = Writer::new(model.states.iter().map(|state| (shape(state.accepting), None)));
+    dot.guarded_edges(model.states.iter().map(|state| &state.transitions));
+    dot.finish(model.initial)
+}
+
+/// Writes a labeller as a Moore machine is drawn: each state is a record of its name and its label.
+pub fn write_labeller(model: &SavedLabeller) -> String {
+    let labels = model.states.iter().map(|state| encode(&state.label, &['|', '{', '}', '<', '>']));
+    let mut dot = Writer::new(labels.map(|label| ("record", Some(label))));
+    dot.guarded_edges(model.states.iter().map(|state| &state.transitions));
+    dot.finish(model.initial)
+}
+
+/// Writes a machine with arguments, with each guard as people write it.
+pub fn write_symbolic_mealy(model: &SavedSymbolicMealy) -> String {
+    let mut dot = Writer::new(model.states.iter().map(|_| ("circle", None)));
     for (from, state) in model.states.iter().enumerate() {
-        for edge in &state.transitions {
-            dot.edge(StateId::new(from), edge.to, encode(&edge.label(), &[]));
+        for branch in &state.transitions {
+            let (input, output) = (encode(&branch.label(), &['/']), encode(&branch.output, &[]));
+            dot.edge(StateId::new(from), branch.to, format_args!("{input}/{output}"));
         }
     }
     dot.finish(model.initial)
@@ -45,16 +61,26 @@ pub fn write_sfa(model: &SavedSfa) -> String {
 struct Writer(String);
 
 impl Writer {
-    fn new(shapes: impl Iterator<Item = &'static str>) -> Self {
+    /// Takes each state's shape, and its label if it has one.
+    fn new(states: impl Iterator<Item = (&'static str, Option<String>)>) -> Self {
         let mut text = String::from("digraph model {\n");
-        for (state, shape) in shapes.enumerate() {
-            let _ = writeln!(text, "  s{state} [label=\"s{state}\", shape={shape}];");
+        for (state, (shape, label)) in states.enumerate() {
+            let label = label.map(|label| format!("|{label}")).unwrap_or_default();
+            let _ = writeln!(text, "  s{state} [label=\"s{state}{label}\", shape={shape}];");
         }
         Self(text)
     }
 
     fn edge(&mut self, from: StateId, to: StateId, label: impl std::fmt::Display) {
         let _ = writeln!(self.0, "  s{} -> s{} [label=\"{label}\"];", from.0, to.0);
+    }
+
+    fn guarded_edges<'a>(&mut self, rows: impl Iterator<Item = &'a Vec<SavedEdge>>) {
+        for (from, edges) in rows.enumerate() {
+            for edge in edges {
+                self.edge(StateId::new(from), edge.to, encode(&edge.label(), &[]));
+            }
+        }
     }
 
     fn finish(self, initial: StateId) -> String {

@@ -4,10 +4,12 @@
 //! many targets apart with several of them, so an algebra needs to supply only this one kind.
 
 mod boundaries;
+mod classes;
 mod order;
 mod partition;
 mod points;
 
+pub use classes::classes;
 pub use order::runs;
 pub(crate) use partition::partition;
 

@@ -14,7 +14,17 @@ impl<P: Clone> Sfa<P> {
     /// The smallest automaton for the same language, in canonical form: one edge a target, edges in
     /// the order of their least letters, and states numbered breadth first.
     pub fn minimised<A: Algebra<Predicate = P>>(&self, algebra: &A) -> Self {
-        let blocks = self.equivalent_states(algebra);
+        let accepting = (0..self.states.len()).filter(|&state| self.states[state].accepting);
+        self.minimised_within(algebra, [accepting.collect()].into_iter()).0
+    }
+
+    /// The same, keeping apart each of the disjoint `groups` of states. With it comes an old state for each new.
+    pub(super) fn minimised_within<A: Algebra<Predicate = P>>(
+        &self,
+        algebra: &A,
+        groups: impl Iterator<Item = Vec<usize>>,
+    ) -> (Self, Vec<usize>) {
+        let blocks = self.equivalent_states(algebra, groups);
         let mut order = IndexSet::<_, FxBuildHasher>::from_iter([blocks.of[self.initial.index()]]);
         let mut states = Vec::new();
         while let Some(&block) = order.get_index(states.len()) {
@@ -31,10 +41,15 @@ impl<P: Clone> Sfa<P> {
             }
             states.push(state);
         }
-        Self { initial: StateId(0), states }
+        let members = order.into_iter().map(|block| blocks.members[block][0]).collect();
+        (Self { initial: StateId(0), states }, members)
     }
 
-    fn equivalent_states<A: Algebra<Predicate = P>>(&self, algebra: &A) -> Blocks {
+    fn equivalent_states<A: Algebra<Predicate = P>>(
+        &self,
+        algebra: &A,
+        groups: impl Iterator<Item = Vec<usize>>,
+    ) -> Blocks {
         let mut entering = vec![Vec::new(); self.states.len()];
         for (source, state) in self.states.iter().enumerate() {
             for edge in state.edges.iter().filter(|edge| !algebra.is_empty(&edge.guard)) {
@@ -42,9 +57,7 @@ impl<P: Clone> Sfa<P> {
             }
         }
         let mut blocks = Blocks::new(self.states.len());
-        blocks.split_off(&Vec::from_iter(
-            (0..self.states.len()).filter(|&state| self.states[state].accepting),
-        ));
+        groups.for_each(|group| blocks.split_off(&group));
         while let Some(splitter) = blocks.next_splitter() {
             // For each block, the letters that take each of its states into the splitter.
             let mut sources: BTreeMap<usize, BTreeMap<usize, P>> = BTreeMap::new();

@@ -4,6 +4,7 @@
 //! [`Sfa::check`], and returns one that does.
 
 mod determinise;
+mod labeller;
 mod minimise;
 mod order;
 mod product;
@@ -14,6 +15,8 @@ mod translation;
 
 use indexmap::IndexMap;
 
+pub use self::labeller::Labeller;
+pub(crate) use self::order::sort_by_least_letter;
 pub use self::translation::{Bridge, Translation};
 use crate::{Algebra, StateId};
 
@@ -100,25 +103,29 @@ impl<P> Sfa<P> {
             ));
         }
         for (number, state) in self.states.iter().enumerate() {
-            let mut covered = algebra.bottom();
-            for edge in &state.edges {
-                let shared = algebra.and(&covered, &edge.guard);
-                if !algebra.is_empty(&shared) {
-                    return Err(format!(
-                        "state {number} has two transitions on {}",
-                        algebra.describe(&shared)
-                    ));
-                }
-                covered = algebra.or(&covered, &edge.guard);
-            }
-            let missing = algebra.not(&covered);
-            if !algebra.is_empty(&missing) {
-                return Err(format!(
-                    "state {number} has no transition on {}",
-                    algebra.describe(&missing)
-                ));
-            }
+            check_partition(algebra, state.edges.iter().map(|edge| &edge.guard))
+                .map_err(|fault| format!("state {number} has {fault}"))?;
         }
         Ok(())
     }
+}
+
+/// Checks that each letter is in just one of a state's guards. An error is to follow "has".
+pub(crate) fn check_partition<'a, A: Algebra>(
+    algebra: &A,
+    guards: impl Iterator<Item = &'a A::Predicate>,
+) -> Result<(), String> {
+    let mut covered = algebra.bottom();
+    for guard in guards {
+        let shared = algebra.and(&covered, guard);
+        if !algebra.is_empty(&shared) {
+            return Err(format!("two transitions on {}", algebra.describe(&shared)));
+        }
+        covered = algebra.or(&covered, guard);
+    }
+    let missing = algebra.not(&covered);
+    if !algebra.is_empty(&missing) {
+        return Err(format!("no transition on {}", algebra.describe(&missing)));
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{Algebra, Pick};
 
 /// Sorts items with disjoint guards by the JSON form of each guard's least letter.
-pub(super) fn sort_by_least_letter<A: Algebra, T>(
+pub(crate) fn sort_by_least_letter<A: Algebra, T>(
     algebra: &A,
     items: &mut Vec<T>,
     guard: impl Fn(&T) -> &A::Predicate,

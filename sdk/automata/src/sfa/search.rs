@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::Sfa;
 use super::order::sort_by_least_letter;
 use super::product::{Pair, joint_edges};
-use crate::{Algebra, Pick};
+use crate::{Algebra, Pick, StateId};
 
 impl<P> Sfa<P> {
     /// A shortest accepted word, or `None` if the language is empty. `pick` chooses each letter.
@@ -26,6 +26,18 @@ impl<P> Sfa<P> {
         &self,
         other: &Self,
         algebra: &A,
+        pick: impl FnMut() -> Pick,
+    ) -> Option<Vec<A::Letter>> {
+        let accepts = |sfa: &Self, state: StateId| sfa.states[state.index()].accepting;
+        self.shortest_to(other, algebra, |a, b| accepts(self, a) != accepts(other, b), pick)
+    }
+
+    /// A shortest word that takes the two to states that `differ`.
+    pub(super) fn shortest_to<A: Algebra<Predicate = P>>(
+        &self,
+        other: &Self,
+        algebra: &A,
+        differ: impl Fn(StateId, StateId) -> bool,
         mut pick: impl FnMut() -> Pick,
     ) -> Option<Vec<A::Letter>> {
         // Each pair reached, with the position of the pair before it and the letters in between.
@@ -34,10 +46,10 @@ impl<P> Sfa<P> {
         let mut at = 0;
         loop {
             let (&(ours, theirs), _) = reached.get_index(at)?;
-            let (ours, theirs) = (&self.states[ours.index()], &other.states[theirs.index()]);
-            if ours.accepting != theirs.accepting {
+            if differ(ours, theirs) {
                 break;
             }
+            let (ours, theirs) = (&self.states[ours.index()], &other.states[theirs.index()]);
             let mut edges = joint_edges(algebra, ours, theirs, |pair| !reached.contains_key(&pair));
             sort_by_least_letter(algebra, &mut edges, |(guard, _)| guard);
             for (guard, pair) in edges {

@@ -126,6 +126,13 @@ impl Algebra for DynAlgebra {
             .map(|letters| letters.into_iter().map(Letter).collect())
     }
 
+    fn describe_as(&self, guard: &Guard, names: &[&str]) -> String {
+        let own =
+            or_raise(self.0.describe_as(&guard.0, Value::from(names).to_string().as_str().into()));
+        own.into_option()
+            .map_or_else(|| format!("{}: {}", names.join(", "), self.describe(guard)), String::from)
+    }
+
     fn notable_letters(&self) -> Vec<Letter> {
         or_raise(self.0.notable_letters()).into_iter().map(Letter).collect()
     }
@@ -347,6 +354,18 @@ impl<A: AlgebraPlugin> abi::Algebra for Guarded<Arc<Instance<A>>> {
 
     fn guard_learner(&self) -> Outcome<abi::GuardLearnerBox> {
         self.call(|it| Ok(guard_learner::export(it.clone())))
+    }
+
+    fn describe_as(
+        &self,
+        predicate: &abi::Predicate,
+        names: RStr<'_>,
+    ) -> Outcome<ROption<RString>> {
+        self.call(|it| {
+            let names: Vec<String> = from_json(&names)?;
+            let names = Vec::from_iter(names.iter().map(String::as_str));
+            Ok(Some(it.algebra.describe_as(it.unwrap(predicate)?, &names).into()).into())
+        })
     }
 
     fn notable_letters(&self) -> Outcome<RVec<u32>> {

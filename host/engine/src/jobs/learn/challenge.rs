@@ -157,7 +157,7 @@ fn test(
         inquiry.history.tester_called();
         let before = inquiry.teacher.counts().total();
         let verdict = inquiry.call(&tester.label, |teacher| {
-            tester.component.test(hypothesis.hypothesis(), teacher)
+            tester.component.test_any(hypothesis.automaton(), teacher)
         })?;
         let Some(verdict) = within_limit(inquiry, verdict, hypothesis) else {
             return Ok(Judgement::Passed(Trust::settled(

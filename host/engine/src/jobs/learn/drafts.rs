@@ -57,7 +57,9 @@ fn keep(run: &Run, history: &History, observer: &dyn Observer, ended: &Receiver<
         if unchanged % TUNING.pauses_unchanged != 0 {
             continue;
         }
-        if let Some(own) = best.hypothesis.detached(|config| run.builder.algebra(config))? {
+        if let Some(own) =
+            best.hypothesis.detached(&best.symbols, |config| run.builder.algebra(config))?
+        {
             best.hypothesis = Arc::new(own);
         }
         let trust = Trust::none(Status::Running, "the run had not ended when this was written");

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use surmise_sdk::host::catch;
-use surmise_sdk::{Error, ErrorKind, Examples, Query, Result, Teacher as _, Tester, Word};
+use surmise_sdk::{Error, ErrorKind, Examples, Kind, Query, Result, Teacher as _, Tester, Word};
 use tracing::debug;
 
 use super::history::History;
 use super::setup::Setup;
 use crate::jobs::job::{Gauge, Progress};
-use crate::machine::{Answers, Symbols, adopt};
+use crate::machine::{Symbols, adopt};
 use crate::model::SavedMachine;
 use crate::registry::Built;
 use crate::teacher::{Journal, Phase, Teacher};
@@ -22,6 +22,7 @@ pub(super) struct Inquiry {
     pub history: History,
     /// The size of the cache when a hypothesis was last checked against it.
     pub cache_checked_at: usize,
+    pub has_warned_of_splinters: bool,
     /// As the user sorted them. What the system said of one may be overturned.
     examples: Examples,
 }
@@ -29,7 +30,14 @@ pub(super) struct Inquiry {
 impl Inquiry {
     pub(super) fn new(setup: Setup, symbols: Symbols, journal: Option<Journal>) -> Self {
         let (teacher, examples) = (setup.teacher(symbols, journal), setup.task.examples.clone());
-        Self { teacher, setup, history: History::default(), cache_checked_at: 0, examples }
+        Self {
+            teacher,
+            setup,
+            history: History::default(),
+            cache_checked_at: 0,
+            has_warned_of_splinters: false,
+            examples,
+        }
     }
 
     pub(super) fn gauge(&self) -> Gauge {
@@ -108,7 +116,7 @@ impl Inquiry {
         let words: Vec<Word> = [&examples.accept[..], &examples.reject, &examples.words].concat();
         let answers =
             self.teacher.ask(&words.iter().map(|word| Query::new(word)).collect::<Vec<_>>())?;
-        if self.teacher.symbols().answers == Answers::WholeWord {
+        if self.teacher.symbols().kind() == Kind::Acceptor {
             let said_accepted = examples.accept.len();
             let labelled = said_accepted + examples.reject.len();
             (examples.accept, examples.reject, examples.words) = Default::default();

@@ -15,6 +15,7 @@ mod run;
 mod sentry;
 mod settings;
 mod setup;
+mod splinters;
 mod task;
 mod trust;
 mod verify;

@@ -7,6 +7,7 @@ use surmise_sdk::{Exchange, Result, Session};
 use super::setup::Setup;
 use crate::jobs::job::Assignment;
 use crate::machine::{Answers, parse_word};
+use surmise_text::typed_input;
 
 /// A reset, a step or a whole word. Secrets are still in it.
 pub struct Exchanged {
@@ -32,15 +33,13 @@ pub fn query(
     };
     if symbols.answers == Answers::WholeWord {
         let word = symbols.word_to_json(&word);
-        let verdict = session
-            .accepts(&word)
-            .map(|accepted| Some(symbols.output_name(accepted.into()).into()));
+        let verdict = symbols.put(&word, &mut *session).map(|name| Some(name.into()));
         return show(&word.to_string(), &*session, verdict);
     }
     let reset = session.reset();
     show("(reset)", &*session, reset.map(|()| None))?;
     word.iter().try_for_each(|&input| {
-        let output = session.step(symbols.sent(input));
-        show(symbols.sent(input), &*session, output.map(Some))
+        let output = symbols.send(input, &mut *session);
+        show(&typed_input(&symbols.letter_to_json(input)), &*session, output.map(Some))
     })
 }

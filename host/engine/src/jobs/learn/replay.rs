@@ -132,7 +132,11 @@ fn read(text: &str, setup: &Setup, symbols: &Symbols) -> Result<Line> {
     let Line { word, mut answer } = parse_line(text, symbols)?;
     let is_output = |output: &Value| output.is_string() || output.is_null();
     let shape = match (&answer, symbols.answers) {
-        (None, _) | (Some(Value::Bool(_)), Answers::WholeWord) => None,
+        (None, _) => None,
+        (Some(label), _) if symbols.has_labels => {
+            (!label.is_string()).then_some("a label, as a string")
+        }
+        (Some(Value::Bool(_)), Answers::WholeWord) => None,
         (Some(Value::Array(outputs)), Answers::EachStep)
             if outputs.len() == word.len() && outputs.iter().all(is_output) =>
         {

@@ -9,6 +9,7 @@ use tracing::{debug, info_span};
 use super::challenge::challenge;
 use super::guesses::Listening;
 use super::inquiry::Inquiry;
+use super::splinters;
 use super::trust::{Judgement, Trust};
 use crate::machine::Labelled;
 use crate::registry::Built;
@@ -34,7 +35,7 @@ fn attempt(inquiry: &mut Inquiry) -> Result<Trust> {
         && !inquiry.history.is_under_test()
     {
         let limit = inquiry.setup.settings.limits.states.filter(|_| inquiry.history.has_model());
-        let guess = (learner.component.best_guess())
+        let guess = (learner.component.best_guess_any())
             .and_then(|guess| Labelled::new(guess, inquiry.teacher.symbols()).ok())
             .filter(|guess| limit.is_none_or(|limit| guess.state_count() as u64 <= limit));
         if let Some(guess) = guess {
@@ -97,7 +98,7 @@ fn conjecture(
     let hypothesis = inquiry.call(&learner.label, |teacher| {
         let listening = &mut Listening { teacher, history: &history };
         counterexample.map_or(Ok(()), |word| learner.component.refine(word, listening))?;
-        let hypothesis = learner.component.conjecture(listening)?;
+        let hypothesis = learner.component.conjecture_any(listening)?;
         Labelled::new(hypothesis, teacher.symbols())
     })?;
     let (states, cost) = (hypothesis.state_count(), inquiry.teacher.counts().total());
@@ -109,6 +110,14 @@ fn conjecture(
             inquiry.history.guessed(hypothesis, &inquiry.teacher);
         }
         return Err(stopped);
+    }
+    if let Some(found) = splinters::find(&hypothesis, inquiry.teacher.symbols()) {
+        if found.is_hopeless {
+            inquiry.history.guessed(hypothesis, &inquiry.teacher);
+            return Err(Error::stopped("the guards on an argument keep falling into more pieces"));
+        } else if !std::mem::replace(&mut inquiry.has_warned_of_splinters, true) {
+            tracing::warn!("{}", found.warning);
+        }
     }
     Ok(inquiry.history.conjectured(hypothesis, &inquiry.teacher))
 }

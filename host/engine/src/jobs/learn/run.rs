@@ -9,6 +9,7 @@ use surmise_sdk::files::Caveats;
 
 use super::evidence::Evidence;
 use super::history::{Candidate, Snapshot};
+use super::splinters;
 use super::trust::Trust;
 use crate::machine::spell;
 use crate::model::{Model, SavedMachine};
@@ -57,6 +58,13 @@ impl Run {
             Some(evidence) if warnings.is_empty() => evidence.doubt_of_pass(&self.tester),
             _ => None,
         });
+        // A model that has passed its tests has described its arguments after all.
+        let unfinished = best.filter(|_| status == Status::Stopped);
+        warnings.extend(
+            unfinished
+                .and_then(|it| splinters::find(&it.hypothesis, &it.symbols))
+                .map(|it| it.warning),
+        );
         warnings.extend(self.doubt.iter().cloned().chain(so_far.warnings));
         warnings.extend(counts.flakiness());
         let mut caveats = Caveats::default();

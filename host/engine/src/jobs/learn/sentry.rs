@@ -56,12 +56,11 @@ impl Sentry {
         teacher: &mut Teacher,
         history: &History,
     ) -> Result<Option<Word>> {
-        let Some(machine) = hypothesis.listed() else { return Ok(None) };
         let mut counterexample = None;
         for index in 0..self.watches.len() {
             let Watch { property, witness } = &mut self.watches[index];
             let longest = witness.as_ref().map_or(longest, |(word, _)| word.len() - 1);
-            if let Some(word) = property.violation(machine, teacher.symbols(), longest)? {
+            if let Some(word) = property.violation(hypothesis, teacher.symbols(), longest)? {
                 let refutation = teacher.refute(hypothesis, &word)?;
                 let run = refutation.as_ref().unwrap_or(&word);
                 self.judge(run, teacher, history)?;
@@ -132,10 +131,9 @@ impl Sentry {
         teacher: &mut Teacher,
         history: &History,
     ) -> Result<Option<Word>> {
-        let Some(machine) = hypothesis.listed() else { return Ok(None) };
         let (mut shortcuts, mut warnings) = (Vec::new(), Vec::new());
         'flows: for flow in self.flows.iter().filter(|flow| flow.len() <= longest) {
-            let found = bypasses(machine, flow, longest).unwrap_or_else(|error| {
+            let found = bypasses(hypothesis, flow, longest).unwrap_or_else(|error| {
                 warnings
                     .push(format!("an example is not searched for shortcuts: {}", error.message()));
                 Vec::new()
@@ -155,8 +153,8 @@ impl Sentry {
         }
         let (symbols, mut findings) = (teacher.symbols(), self.findings(teacher.symbols()));
         for (Watch { property, .. }, finding) in self.watches.iter_mut().zip(&mut findings) {
-            finding.vacuous = finding.holds && property.is_vacuous(machine, symbols, longest)?;
-            warnings.extend(property.doubts(machine, symbols));
+            finding.vacuous = finding.holds && property.is_vacuous(hypothesis, symbols, longest)?;
+            warnings.extend(property.doubts(hypothesis, symbols));
         }
         warnings.into_iter().for_each(|warning| history.warn(warning));
         history.found(findings, (!self.flows.is_empty()).then_some(shortcuts));

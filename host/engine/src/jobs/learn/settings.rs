@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use surmise_sdk::{Error, Result, Word};
+use surmise_sdk::{AlgebraConfig, Error, Result, Word};
 use surmise_text::count;
 
 use crate::config::Table;
@@ -26,11 +26,16 @@ pub(crate) struct Settings {
     /// The system to learn.
     #[schemars(with = "Table", extend("x-surmise-role" = "oracle"))]
     pub oracle: Value,
-    /// An acceptor's alphabet. Default: a saved automaton's own, or else intervals of characters.
+    /// The alphabet of an acceptor or a labeller. Default: a saved automaton's own, or else intervals of characters.
     #[serde(default)]
     #[schemars(with = "Table", extend("x-surmise-role" = "algebra", "default" = {}))]
     pub algebra: Value,
-    /// Builds hypotheses. Default: L# for a Mealy system, shared guards for an acceptor.
+    /// For each input that carries data, an algebra for each of its arguments, as in
+    /// `WITHDRAW.amount = { kind = "intervals", domain = "int", min = 0 }`.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, BTreeMap<String, AlgebraConfig>>")]
+    pub arguments: IndexMap<String, Table>,
+    /// Builds hypotheses. Default: L# for a Mealy system, symbolic L# for one with `arguments`, and else shared guards.
     #[serde(default)]
     #[schemars(with = "Table", extend("x-surmise-role" = "learner", "default" = {}))]
     pub learner: Value,
@@ -62,6 +67,13 @@ pub(crate) struct Settings {
     pub limits: Limits,
 }
 
+impl Settings {
+    pub(crate) fn argument_names(&self) -> BTreeMap<String, Vec<String>> {
+        let names = self.arguments.iter().filter(|(_, own)| !own.is_empty());
+        names.map(|(input, own)| (input.clone(), own.keys().cloned().collect())).collect()
+    }
+}
+
 fn one() -> usize {
     1
 }
@@ -73,7 +85,8 @@ pub(crate) struct Examples {
     pub accept: Vec<Value>,
     /// Words that an acceptor rejects.
     pub reject: Vec<Value>,
-    /// Lists of inputs that take a Mealy system somewhere worth seeing. Each is searched for shortcuts.
+    /// Lists of inputs that take a Mealy system somewhere worth seeing. Each is searched for shortcuts. For a
+    /// labeller, a word of each label.
     pub words: Vec<Value>,
     /// A file of words, one a line, as text or JSON. The system says which are accepted.
     pub file: Option<PathBuf>,

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use surmise_sdk::{
-    Description, Error, Hypothesis, Learner, Machine, Oracle, Result, Task, Tester, WhiteBox,
+    Arguments, Automaton, Description, Error, Kind, Learner, Machine, Oracle, Result, Task, Tester,
+    WhiteBox,
 };
 
 use super::sentry::Sentry;
@@ -13,7 +14,8 @@ use super::settings::{self, Limits, Settings};
 use super::task::task;
 use crate::control::Control;
 use crate::jobs::job::Assignment;
-use crate::machine::{Labelled, Symbols, import};
+use crate::machine::{Labelled, Symbols, adopt, import};
+use crate::model::SavedMachine;
 use crate::registry::{Builder, Built};
 use crate::secrets::Secrets;
 use crate::teacher::{Budget, Counts, Journal, Teacher};
@@ -43,7 +45,8 @@ impl Setup {
         let settings: Settings = pipeline.settings(settings::schema())?;
         let seconds = settings.limits.seconds.and_then(|it| Duration::try_from_secs_f64(it).ok());
         let control = Control::start(cancel, seconds);
-        let builder = Builder::new(registry, pipeline.folder(), pipeline.seed(), &control);
+        let builder = Builder::new(registry, pipeline.folder(), pipeline.seed(), &control)
+            .with_arguments(settings.argument_names());
         let Built { component, kind, label } =
             builder.oracle(&settings.oracle).map_err(|error| error.at("oracle"))?;
         let oracle = Built { component: Arc::<dyn Oracle>::from(component), kind, label };
@@ -58,7 +61,7 @@ impl Setup {
                 return Err(Error::invalid(
                     "an algebra is for acceptors, but the oracle is a Mealy system",
                 )
-                .with_help("remove this table")
+                .with_help("remove this table; an input's data goes under `[arguments]`")
                 .at("algebra"));
             }
             Machine::Mealy { inputs } => Symbols::mealy(inputs.clone(), pipeline.secrets.clone())
@@ -69,12 +72,21 @@ impl Setup {
                     given.or(description.algebra.as_ref()).or(algebra).unwrap_or(&Value::Null);
                 let algebra = builder.algebra(config).map_err(|error| error.at("algebra"))?;
                 oracle.component.check_algebra(&algebra).map_err(|error| error.at("oracle"))?;
-                Symbols::acceptor(algebra)
+                match description.has_labels {
+                    true => Symbols::labeller(algebra, pipeline.secrets.clone()),
+                    false => Symbols::acceptor(algebra),
+                }
             }
         };
+        symbols.arguments = arguments(&settings, &description, &oracle.label, &symbols, &builder)
+            .map_err(|error| error.at("arguments"))?;
         let task = task(&settings, pipeline.folder(), &mut symbols)?;
         // Those of `examples.file` come after them, and may be thousands.
-        let flows = &task.examples.words[..settings.examples.words.len()];
+        let flows = if symbols.has_labels {
+            &[]
+        } else {
+            &task.examples.words[..settings.examples.words.len()]
+        };
         let sentry = Sentry::new(&settings, flows, &symbols)?;
         Ok((
             Self {
@@ -126,22 +138,28 @@ impl Setup {
                 .at("equivalence"));
             }
             let target = self.target.take().map_or_else(|| self.white_box(symbols), Ok)?;
-            tester.component.receive_model(self.target.insert(target).hypothesis().clone())?;
+            tester.component.receive_any(self.target.insert(target).automaton())?;
         }
         Ok(tester)
     }
 
     fn white_box(&self, symbols: &mut Symbols) -> Result<Labelled> {
-        let target = match self
-            .oracle
-            .component
-            .model(symbols.algebra())
-            .map_err(|error| error.at("oracle"))?
-        {
-            WhiteBox::Mealy(model) => import(&model, symbols).map(Hypothesis::Mealy),
-            WhiteBox::Sfa(sfa) => Ok(Hypothesis::Sfa(sfa)),
+        let (oracle, algebra) = (&self.oracle.component, symbols.algebra().cloned());
+        let blame = |error: Error| error.at("oracle");
+        let checked = if Kind::BASIC.contains(&symbols.kind()) {
+            let target = match oracle.model(algebra.as_ref()).map_err(blame)? {
+                WhiteBox::Mealy(model) => import(&model, symbols).map(Automaton::Mealy),
+                WhiteBox::Sfa(sfa) => Ok(Automaton::Acceptor(sfa)),
+            };
+            target.and_then(|target| Labelled::new(target, symbols))
+        } else {
+            let json = oracle.saved_model(algebra.as_ref()).map_err(blame)?;
+            let saved = match symbols.has_labels {
+                true => serde_json::from_value(json).map(SavedMachine::Labeller),
+                false => serde_json::from_value(json).map(SavedMachine::SymbolicMealy),
+            };
+            saved.map_err(Error::failed).and_then(|saved| adopt(&saved, symbols))
         };
-        let checked = target.and_then(|target| Labelled::new(target, symbols));
         checked.map_err(|error| error.context(format!("{} gave a bad model", self.oracle.label)))
     }
 
@@ -164,4 +182,30 @@ impl Setup {
         secrets.redact_identity(&mut identity);
         json!({ "kind": self.oracle.kind, "identity": identity })
     }
+}
+
+/// The pipeline's `[arguments]`, or else its oracle's own, if any input has one.
+fn arguments(
+    settings: &Settings,
+    description: &Description,
+    oracle: &str,
+    symbols: &Symbols,
+    builder: &Builder,
+) -> Result<Option<Arguments>> {
+    let is_given = settings.arguments.values().any(|own| !own.is_empty());
+    let given = is_given.then(|| settings.arguments.clone().into_iter().collect());
+    let Some(table) = given.or(description.arguments.clone()) else { return Ok(None) };
+    if symbols.algebra().is_some() {
+        return Err(Error::invalid(format!(
+            "arguments belong to inputs, and {} has none",
+            symbols.kind().noun()
+        ))
+        .with_help("its letters come from the `[algebra]` table"));
+    } else if !description.takes_arguments {
+        return Err(Error::invalid(format!("{oracle} takes no arguments")));
+    }
+    for input in settings.arguments.keys() {
+        symbols.named_input(input).map_err(|error| error.at(input))?;
+    }
+    Arguments::new(&symbols.input_names(), &table, |config| builder.algebra(config)).map(Some)
 }

@@ -28,7 +28,9 @@ pub(super) fn check(mut found: Value, expected: &Value, symbols: &Symbols) -> Re
     if let Some(identity) = found.pointer_mut("/oracle/identity") {
         symbols.secrets.redact_json(identity);
     }
-    if let Some(inputs) = found.pointer_mut("/alphabet/inputs").filter(|_| symbols.secrets.any())
+    if let Some(inputs) = found
+        .pointer_mut("/alphabet/inputs")
+        .filter(|_| symbols.secrets.any() && symbols.arguments.is_none())
         && let Ok(known) = symbols.word_from_json(inputs)
     {
         *inputs = symbols.word_to_json(&known);

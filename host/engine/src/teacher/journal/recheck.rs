@@ -127,7 +127,7 @@ fn features(steps: &[(&Value, &str)], symbols: &Symbols) -> FxHashSet<(u64, usiz
         // Both verdicts are wanted, but most words are rejected whatever the system.
         Answers::WholeWord => {
             let (verdict, is_accepted) =
-                (steps[0].1, steps[0].1 == symbols.output_name(true.into()));
+                (steps[0].1, !symbols.has_labels && steps[0].1 == symbols.output_name(true.into()));
             [
                 feature(steps, 1 + usize::from(is_accepted)),
                 feature(&[(&Value::Null, verdict)], TUNING.reply_worth),
@@ -206,11 +206,9 @@ impl Inspector<'_> {
             let today = match self.symbols.answers {
                 Answers::EachStep => {
                     let letter = self.symbols.word_from_json(&Value::from([input.clone()]))?[0];
-                    self.symbols.secrets.redact(&self.session.step(self.symbols.sent(letter))?)
+                    self.symbols.secrets.redact(&self.symbols.send(letter, &mut *self.session)?)
                 }
-                Answers::WholeWord => {
-                    self.symbols.output_name(self.session.accepts(input)?.into()).into()
-                }
+                Answers::WholeWord => self.symbols.put(input, &mut *self.session)?.into(),
             };
             if today != *output {
                 return Ok(Some((length, today)));

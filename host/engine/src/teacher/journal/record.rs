@@ -24,6 +24,7 @@ impl Record {
     pub(super) fn new(word: &[Letter], run: &Run, symbols: &Symbols) -> Self {
         let answer = match symbols.answers {
             Answers::EachStep => run.names(symbols).into(),
+            Answers::WholeWord if symbols.has_labels => run.names(symbols).pop().into(),
             Answers::WholeWord => symbols.answer_to_json(&run.outputs),
         };
         Self {
@@ -41,7 +42,10 @@ impl Record {
             symbols.secrets.redact_json(&mut record.answer);
         }
         let fits = match (symbols.answers, &record.answer) {
-            (Answers::WholeWord, answer) => answer.is_boolean() && record.kept == 0,
+            (Answers::WholeWord, answer) => {
+                record.kept == 0
+                    && if symbols.has_labels { answer.is_string() } else { answer.is_boolean() }
+            }
             (Answers::EachStep, Value::Array(outputs)) => {
                 outputs.len() == symbols.word_from_json(&record.word)?.len()
                     && outputs.iter().all(Value::is_string)
@@ -59,6 +63,7 @@ impl Record {
             (Value::Array(inputs), Value::Array(outputs)) => {
                 inputs.iter().zip(outputs.iter().filter_map(Value::as_str)).collect()
             }
+            (word, Value::String(label)) => vec![(word, label)],
             (word, verdict) => vec![(word, symbols.output_name((*verdict == true).into()))],
         }
     }

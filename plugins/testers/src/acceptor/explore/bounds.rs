@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use surmise_sdk::{Algebra, Guard, Letter, Pick, StateId, Word};
 
 use crate::acceptor::chart::Chart;
-use crate::acceptor::repertoire::distinct;
+use crate::notable::distinct;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Side {

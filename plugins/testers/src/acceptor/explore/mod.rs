@@ -13,7 +13,7 @@ mod tuning;
 
 use std::cell::Cell;
 
-use surmise_sdk::{Hypothesis, Result, Rng, Teacher, Tester, Verdict, Word};
+use surmise_sdk::{Automaton, Result, Rng, Teacher, Tester, Verdict, Word};
 
 use self::spread::Spread;
 use self::statement::Evidence;
@@ -40,7 +40,7 @@ impl Explore {
 }
 
 impl Tester for Explore {
-    fn test(&mut self, hypothesis: &Hypothesis, teacher: &mut dyn Teacher) -> Result<Verdict> {
+    fn test_any(&mut self, hypothesis: Automaton, teacher: &mut dyn Teacher) -> Result<Verdict> {
         let Self { repertoire, spread, scheduler, rng } = self;
         let chart = Chart::new(hypothesis, repertoire)?;
         let suffixes = Suffixes::new(&chart);
@@ -50,7 +50,7 @@ impl Tester for Explore {
             floor: TUNING.patience + TUNING.patience_per_state * chart.live.len() as f64,
             growth: TUNING.patience_growth,
         };
-        let expected = |word: &Word| vec![chart.accepts(word).into()];
+        let expected = |word: &Word| vec![chart.label_of(word)];
         Ok(match scheduler.run(generators, patience, expected, teacher)? {
             Outcome::Refuted(word) => Verdict::Counterexample(word),
             Outcome::Survived(coverage) => {

@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 use surmise_sdk::{Algebra, DynAlgebra, Letter, Pick, Rng};
 
 use super::tuning::TUNING;
-use crate::acceptor::repertoire::{Repertoire, scattered};
+use crate::acceptor::repertoire::Repertoire;
+use crate::notable::scattered;
 
 /// The letters that are not notable. They are worked out as they are needed, and never change.
 pub(super) struct Spread {

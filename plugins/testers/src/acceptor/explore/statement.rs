@@ -78,11 +78,11 @@ impl Evidence<'_> {
         let is_thin = chart.repertoire.is_text()
             && has_dead_state
             && chart.repertoire.examples.accept.is_empty();
+        let key = if chart.repertoire.has_labels { "words" } else { "accept" };
         is_thin.then(|| {
-            "the evidence is thin: with no accepted example, only forms close to the shortest words \
-             were tried. List one word of each form under `accept` in `[examples]`, and keywords \
-             under `tokens`"
-                .into()
+ format!(            "the evidence is thin: with no accepted example, only forms close to the shortest words \
+             were tried. List one word of each form under `{key}` in `[examples]`, and keywords \
+             under `tokens`")
         })
     }
 }

@@ -7,8 +7,9 @@ use surmise_sdk::{Letter, StateId, Word};
 use super::bounds::Bounds;
 use super::specimens::{Specimen, specimens};
 use crate::acceptor::chart::Chart;
-use crate::acceptor::repertoire::{Repertoire, distinct};
+use crate::acceptor::repertoire::Repertoire;
 use crate::acceptor::suffixes::Suffixes;
+use crate::notable::distinct;
 
 pub(super) struct Survey<'a> {
     pub chart: &'a Chart<'a>,

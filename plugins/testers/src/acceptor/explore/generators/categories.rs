@@ -3,8 +3,8 @@
 use surmise_sdk::Word;
 
 use super::Survey;
-use crate::acceptor::repertoire::distinct;
-use crate::acceptor::unicode;
+use crate::notable::distinct;
+use crate::unicode;
 
 /// Where a state singles out a Unicode category, the bounds of all of that category's ranges.
 pub(super) fn tests<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = Word> {

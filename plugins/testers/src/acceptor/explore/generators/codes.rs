@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use surmise_sdk::{Letter, Word};
 
 use super::Survey;
-use crate::acceptor::repertoire::distinct;
+use crate::notable::distinct;
 use crate::suite::words_of;
 
 /// The characters that codes are made of, and on how many edges a state must take some of them to

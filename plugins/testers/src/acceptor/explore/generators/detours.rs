@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use surmise_sdk::{Letter, StateId, Word};
 
 use super::{Survey, TUNING};
-use crate::acceptor::repertoire::distinct;
+use crate::notable::distinct;
 
 /// Every path between live states, shortest first; then a letter that should be a dead end, and the
 /// shortest word that finishes from each letter that is of use anywhere.

@@ -3,7 +3,7 @@
 use surmise_sdk::{Letter, Word};
 
 use super::Survey;
-use crate::acceptor::repertoire::distinct;
+use crate::notable::distinct;
 
 /// Each specimen with every occurrence of a separator left out, or replaced by another. Then the same
 /// for each letter that an example repeats, and each ordinary letter in its place.

@@ -3,7 +3,7 @@
 use surmise_sdk::Word;
 
 use super::Survey;
-use crate::acceptor::repertoire::distinct;
+use crate::notable::distinct;
 
 /// Each token after each live state.
 pub(super) fn after_states<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = Word> {

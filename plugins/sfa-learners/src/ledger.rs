@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 /// A kind of question that may find a mistake before the tester does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Hunch {
+pub(crate) enum Hunch {
     /// A transition that was copied, or widened, does lead where it is taken to.
     OwnEdge,
     /// A class belongs to a guard, because it would complete a guard known from elsewhere.
@@ -32,29 +32,29 @@ pub(super) enum Hunch {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Record {
+pub(crate) struct Record {
     asked: u64,
     hits: u64,
 }
 
-pub(super) struct Ledger {
+pub(crate) struct Ledger {
     /// How many queries one saved equivalence query is worth.
     price: u64,
-    pub(super) records: BTreeMap<Hunch, Record>,
+    pub(crate) records: BTreeMap<Hunch, Record>,
 }
 
 impl Ledger {
-    pub(super) fn new(price: u64) -> Self {
+    pub(crate) fn new(price: u64) -> Self {
         Self { price, records: BTreeMap::new() }
     }
 
     /// A kind starts with the credit for one hit, and each hit earns as much again.
-    pub(super) fn affords(&self, hunch: Hunch) -> bool {
+    pub(crate) fn affords(&self, hunch: Hunch) -> bool {
         let Record { asked, hits } = self.records.get(&hunch).copied().unwrap_or_default();
         asked < self.price * (hits + 1)
     }
 
-    pub(super) fn note(&mut self, hunch: Hunch, hit: bool) {
+    pub(crate) fn note(&mut self, hunch: Hunch, hit: bool) {
         let record = self.records.entry(hunch).or_default();
         record.asked += 1;
         record.hits += u64::from(hit);

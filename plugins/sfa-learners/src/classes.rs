@@ -14,16 +14,16 @@ const MOST_CLASSES: usize = u128::BITS as usize;
 const SIZE_SLACK: usize = 64;
 
 /// A set of classes, one bit each.
-pub(super) type ClassSet = u128;
+pub(crate) type ClassSet = u128;
 
-pub(super) struct Class {
-    pub(super) letters: Guard,
+pub(crate) struct Class {
+    pub(crate) letters: Guard,
     /// The letter that stands for the class in questions, so that they are often the same ones.
-    pub(super) representative: Letter,
-    pub(super) is_singleton: bool,
+    pub(crate) representative: Letter,
+    pub(crate) is_singleton: bool,
 }
 
-pub(super) struct Classes {
+pub(crate) struct Classes {
     /// The first always holds the least letter: it is what is left when the others are taken out.
     classes: Vec<Class>,
     known_sets: Vec<ClassSet>,
@@ -41,7 +41,7 @@ impl Class {
 }
 
 impl Classes {
-    pub(super) fn new(algebra: &DynAlgebra) -> Self {
+    pub(crate) fn new(algebra: &DynAlgebra) -> Self {
         Self {
             classes: Class::new(algebra, algebra.top()).into_iter().collect(),
             known_sets: Vec::new(),
@@ -49,15 +49,15 @@ impl Classes {
         }
     }
 
-    pub(super) fn all(&self) -> &[Class] {
+    pub(crate) fn all(&self) -> &[Class] {
         &self.classes
     }
 
-    pub(super) fn known_sets(&self) -> &[ClassSet] {
+    pub(crate) fn known_sets(&self) -> &[ClassSet] {
         &self.known_sets
     }
 
-    pub(super) fn index_of(&self, algebra: &DynAlgebra, letter: Letter) -> usize {
+    pub(crate) fn index_of(&self, algebra: &DynAlgebra, letter: Letter) -> usize {
         let mut placed = self.placed.borrow_mut();
         let (index, count) = placed.entry(letter).or_insert((0, 1));
         // A letter that leaves its class goes to a newer one.
@@ -70,7 +70,7 @@ impl Classes {
     }
 
     /// Splits the classes that `guard` cuts, and remembers it.
-    pub(super) fn share(&mut self, algebra: &DynAlgebra, guard: &Guard) {
+    pub(crate) fn share(&mut self, algebra: &DynAlgebra, guard: &Guard) {
         let sides = [algebra.not(guard), guard.clone()];
         let mut set: ClassSet = 0;
         for index in 0..self.classes.len() {

@@ -1,10 +1,15 @@
 //! Automata as `model.json` stores them. A saved model describes itself, so it can be drawn
 //! without the algebra that made it.
 
+mod labeller;
+mod symbolic_mealy;
+
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::labeller::{LabelledState, SavedLabeller};
+pub use self::symbolic_mealy::{SavedBranch, SavedRow, SavedSymbolicMealy};
 use crate::mealy::Transition;
 use crate::sfa::{Edge, State};
 use crate::{Algebra, Mealy, NamedMealy, Output, Pick, Sfa, StateId};
@@ -139,7 +144,6 @@ impl SavedEdge {
 
 impl SavedSfa {
     /// Spells out `sfa`, whose algebra is built from `config` by `plugins`.
-    #[doc(hidden)]
     pub fn new<A: Algebra>(
         sfa: &Sfa<A::Predicate>,
         algebra: &A,

@@ -1,7 +1,7 @@
 //! A state's many-way guard: a decision tree of two-way guards that sends each letter to a target.
 //!
-//! A test's true guard is the set of letters `a` for which the system accepts the state's access
-//! word, then `a`, then the test's suffix. No later discovery changes that set, so nothing that is
+//! A test's true guard is the set of letters `a` for which the state's access word, then `a`, then
+//! the test's suffix, ends in the test's label. No later discovery changes that set, so nothing that is
 //! learned about a guard is ever thrown away.
 
 use std::cell::{OnceCell, RefCell};
@@ -9,47 +9,53 @@ use std::cell::{OnceCell, RefCell};
 use rustc_hash::FxHashMap;
 use surmise_sdk::automata::guards::GuardLearner;
 use surmise_sdk::automata::sfa::{Edge, State};
-use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, StateId, Word};
+use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, Output, StateId, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct TestId(usize);
+pub(crate) struct TestId(usize);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct LeafId(usize);
+pub(crate) struct LeafId(usize);
+
+impl LeafId {
+    /// The one that a new router has.
+    pub(crate) const FIRST: Self = Self(0);
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Branch {
+pub(crate) enum Branch {
     Test(TestId),
     Leaf(LeafId),
 }
 
 /// Letters that are taken to behave like `letter`.
 #[derive(Clone, Copy)]
-pub(super) struct Leaf {
-    pub(super) letter: Letter,
-    pub(super) target: StateId,
+pub(crate) struct Leaf {
+    pub(crate) letter: Letter,
+    pub(crate) target: StateId,
 }
 
-pub(super) struct Test {
-    pub(super) suffix: Word,
+pub(crate) struct Test {
+    pub(crate) suffix: Word,
+    pub(crate) label: Output,
     guard: Guard,
     /// Where the letters outside the guard go, and where those inside it do.
-    pub(super) sides: [Branch; 2],
+    pub(crate) sides: [Branch; 2],
     /// The test was made for a letter that differed from the rest: this is that letter.
-    pub(super) exception: Letter,
-    pub(super) learner: Option<Box<dyn GuardLearner<DynAlgebra>>>,
+    pub(crate) exception: Letter,
+    pub(crate) learner: Option<Box<dyn GuardLearner<DynAlgebra>>>,
     /// How many times the guard may be mended by guessing, before its learner must have a turn.
-    pub(super) guesses_left: usize,
-    pub(super) classes_seen: usize,
+    pub(crate) guesses_left: usize,
+    pub(crate) classes_seen: usize,
 }
 
 impl Test {
-    pub(super) fn guard(&self) -> &Guard {
+    pub(crate) fn guard(&self) -> &Guard {
         &self.guard
     }
 }
 
-pub(super) struct Router {
+pub(crate) struct Router {
     root: Branch,
     tests: Vec<Test>,
     leaves: Vec<Leaf>,
@@ -70,9 +76,9 @@ struct Derived {
 
 impl Router {
     /// A router that sends every letter the same way.
-    pub(super) fn new(leaf: Leaf) -> Self {
+    pub(crate) fn new(leaf: Leaf) -> Self {
         Self {
-            root: Branch::Leaf(LeafId(0)),
+            root: Branch::Leaf(LeafId::FIRST),
             tests: Vec::new(),
             leaves: vec![leaf],
             above: vec![Vec::new()],
@@ -81,7 +87,7 @@ impl Router {
         }
     }
 
-    pub(super) fn version(&self) -> u32 {
+    pub(crate) fn version(&self) -> u32 {
         self.version
     }
 
@@ -90,47 +96,66 @@ impl Router {
         self.derived = Derived::default();
     }
 
-    pub(super) fn root(&self) -> Branch {
+    pub(crate) fn root(&self) -> Branch {
         self.root
     }
 
-    pub(super) fn test(&self, id: TestId) -> &Test {
+    pub(crate) fn test(&self, id: TestId) -> &Test {
         &self.tests[id.0]
     }
 
-    pub(super) fn test_mut(&mut self, id: TestId) -> &mut Test {
+    pub(crate) fn test_mut(&mut self, id: TestId) -> &mut Test {
         &mut self.tests[id.0]
     }
 
-    pub(super) fn set_guard(&mut self, id: TestId, guard: Guard) {
+    pub(crate) fn set_guard(&mut self, id: TestId, guard: Guard) {
         self.tests[id.0].guard = guard;
         self.note_change();
     }
 
-    pub(super) fn tests(&self) -> impl Iterator<Item = TestId> + use<> {
+    pub(crate) fn tests(&self) -> impl Iterator<Item = TestId> + use<> {
         (0..self.tests.len()).map(TestId)
     }
 
-    pub(super) fn leaf(&self, id: LeafId) -> Leaf {
+    pub(crate) fn leaf(&self, id: LeafId) -> Leaf {
         self.leaves[id.0]
     }
 
-    pub(super) fn leaf_mut(&mut self, id: LeafId) -> &mut Leaf {
+    pub(crate) fn leaf_mut(&mut self, id: LeafId) -> &mut Leaf {
         self.note_change();
         &mut self.leaves[id.0]
     }
 
-    pub(super) fn leaves(&self) -> &[Leaf] {
+    pub(crate) fn leaves(&self) -> &[Leaf] {
         &self.leaves
     }
 
-    pub(super) fn route(&self, algebra: &DynAlgebra, letter: Letter) -> LeafId {
+    pub(crate) fn leaf_ids(&self) -> impl Iterator<Item = LeafId> + use<> {
+        (0..self.leaves.len()).map(LeafId)
+    }
+
+    /// Changes the guards above a leaf so that this one letter reaches it.
+    pub(crate) fn send_to(&mut self, algebra: &DynAlgebra, letter: Letter, leaf: LeafId) {
+        let (way, alone) = (self.above[leaf.0].clone(), algebra.singleton(&letter));
+        let onward = way.iter().skip(1).map(|&test| Branch::Test(test)).chain([Branch::Leaf(leaf)]);
+        for (&id, next) in way.iter().zip(onward) {
+            let Test { guard, sides, .. } = self.test(id);
+            let guard = if sides[1] == next {
+                algebra.or(guard, &alone)
+            } else {
+                algebra.and(guard, &algebra.not(&alone))
+            };
+            self.set_guard(id, guard);
+        }
+    }
+
+    pub(crate) fn route(&self, algebra: &DynAlgebra, letter: Letter) -> LeafId {
         let mut routed = self.derived.routed.borrow_mut();
         *routed.entry(letter).or_insert_with(|| self.descend(algebra, letter))
     }
 
     /// Whether the letter is in the test's region.
-    pub(super) fn reaches(&self, algebra: &DynAlgebra, letter: Letter, test: TestId) -> bool {
+    pub(crate) fn reaches(&self, algebra: &DynAlgebra, letter: Letter, test: TestId) -> bool {
         self.above[self.route(algebra, letter).0].contains(&test)
     }
 
@@ -148,10 +173,10 @@ impl Router {
     }
 
     /// Puts a test in the place of `old`, with `new` on the side that `verdict` names and `old` on the other.
-    pub(super) fn split(
+    pub(crate) fn split(
         &mut self,
         old: LeafId,
-        suffix: Word,
+        (suffix, label): (Word, Output),
         guard: Guard,
         verdict: bool,
         new: Leaf,
@@ -164,6 +189,7 @@ impl Router {
         let sides = if verdict { [old, leaf] } else { [leaf, old] }.map(Branch::Leaf);
         self.tests.push(Test {
             suffix,
+            label,
             guard,
             sides,
             exception: new.letter,
@@ -198,20 +224,24 @@ impl Router {
         regions
     }
 
-    pub(super) fn region(&self, algebra: &DynAlgebra, of: Branch) -> Guard {
+    pub(crate) fn region(&self, algebra: &DynAlgebra, of: Branch) -> Guard {
         let found = self.regions(algebra).iter().find(|(branch, _)| *branch == of);
         found.expect("every branch hangs from the root").1.clone()
     }
 
+    /// Each leaf with the letters that reach it.
+    pub(crate) fn leaf_regions(&self, algebra: &DynAlgebra) -> impl Iterator<Item = (Leaf, Guard)> {
+        self.regions(algebra).iter().filter_map(|(branch, guard)| match *branch {
+            Branch::Leaf(leaf) => Some((self.leaf(leaf), guard.clone())),
+            Branch::Test(_) => None,
+        })
+    }
+
     /// One edge for each target.
-    pub(super) fn edges(&self, algebra: &DynAlgebra) -> &[Edge<Guard>] {
+    pub(crate) fn edges(&self, algebra: &DynAlgebra) -> &[Edge<Guard>] {
         self.derived.edges.get_or_init(|| {
-            let edges = self.regions(algebra).iter().filter_map(|(branch, guard)| match *branch {
-                Branch::Leaf(leaf) => {
-                    Some(Edge { guard: guard.clone(), to: self.leaf(leaf).target })
-                }
-                Branch::Test(_) => None,
-            });
+            let edges =
+                self.leaf_regions(algebra).map(|(leaf, guard)| Edge { guard, to: leaf.target });
             State::merged(algebra, false, edges).edges
         })
     }

@@ -14,7 +14,7 @@ const ODDITIES: &str =
     "\u{85}\u{feff}\u{fffd}\u{130}\u{131}\u{17f}\u{212a}\u{ff10}\u{4e00}\u{1f600}";
 
 /// The ranges of each general category, outside ASCII.
-pub(super) static CATEGORIES: LazyLock<Vec<Vec<RangeInclusive<char>>>> =
+pub(crate) static CATEGORIES: LazyLock<Vec<Vec<RangeInclusive<char>>>> =
     LazyLock::new(|| PROPERTIES.split(' ').map(ranges).collect());
 
 fn ranges(category: &str) -> Vec<RangeInclusive<char>> {
@@ -33,12 +33,12 @@ fn ranges(category: &str) -> Vec<RangeInclusive<char>> {
 }
 
 /// One character of each category, and those that often slip through checks written for ASCII.
-pub(super) fn notable() -> impl Iterator<Item = char> {
+pub(crate) fn notable() -> impl Iterator<Item = char> {
     CATEGORIES.iter().map(|ranges| *ranges[0].start()).chain(ODDITIES.chars())
 }
 
 /// A range's ends and the characters just outside it.
-pub(super) fn around(range: &RangeInclusive<char>) -> impl Iterator<Item = char> {
+pub(crate) fn around(range: &RangeInclusive<char>) -> impl Iterator<Item = char> {
     let (first, last) = (u32::from(*range.start()), u32::from(*range.end()));
     [first, last, first - 1, last + 1].into_iter().filter_map(char::from_u32)
 }
