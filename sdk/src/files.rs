@@ -136,10 +136,12 @@ pub fn read_model_with_caveats(path: &Path) -> Result<(ModelFile, Caveats)> {
     if text.trim_start().starts_with('{') {
         return json_model(text, path);
     }
-    let model = dot::read_mealy(&text).map_err(|error| {
-        let place = format!("{}:{}:{}", path.display(), error.line, error.column);
-        Error::invalid(&error.message).in_file(place)
-    })?;
+    let place = |error: &dot::Error| format!("{}:{}:{}", path.display(), error.line, error.column);
+    let (model, warnings) = dot::read_mealy_with_warnings(&text)
+        .map_err(|error| Error::invalid(&error.message).in_file(place(&error)))?;
+    for warning in warnings {
+        tracing::warn!("{}: {}", place(&warning), warning.message);
+    }
     Ok((ModelFile::Mealy(model), Caveats::from_dot(&text)))
 }
 

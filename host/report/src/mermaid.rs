@@ -5,6 +5,11 @@ use surmise_sdk::files::Caveats;
 use super::diagram::{Diagram, Line};
 use surmise_engine::model::SavedMachine;
 
+/// The default of Mermaid's `maxEdges`, which a diagram cannot raise for itself.
+const MAX_EDGES: usize = 500;
+/// The same for `maxTextSize`.
+const MAX_TEXT: usize = 50_000;
+
 pub(crate) fn mermaid(model: &SavedMachine, caveats: Caveats) -> String {
     let (diagram, caption) = Diagram::still(model, caveats);
     let mut statements: Vec<String> =
@@ -20,7 +25,21 @@ pub(crate) fn mermaid(model: &SavedMachine, caveats: Caveats) -> String {
             statements.push(format!("s{from} -->|\"{}\"| s{}", lines.join("<br>"), arrow.to.0));
         }
     }
-    format!("flowchart LR\n  {}\n", statements.join("\n  "))
+    let text = format!("flowchart LR\n  {}\n", statements.join("\n  "));
+    // The arrow into the initial state counts too.
+    let edges = 1 + diagram.shown().map(|(_, node)| node.arrows.len()).sum::<usize>();
+    warn_past(edges, "edges", MAX_EDGES, "maxEdges");
+    warn_past(text.encode_utf16().count(), "characters", MAX_TEXT, "maxTextSize");
+    text
+}
+
+fn warn_past(size: usize, unit: &str, limit: usize, setting: &str) {
+    if size > limit {
+        tracing::warn!(
+            "the diagram has {size} {unit}, and Mermaid refuses more than {limit} unless its \
+             `{setting}` is raised; `compact-dot` has no such limit"
+        );
+    }
 }
 
 /// Mermaid looks for HTML, Markdown, formulas, icons and its own directives in a label, so only

@@ -3,6 +3,7 @@
 mod classes;
 mod dfa;
 mod nfa;
+mod surrogates;
 mod symbolic;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,9 @@ mod tests;
 use std::sync::Arc;
 
 use regex_syntax::ast::ErrorKind;
+use regex_syntax::ast::parse::Parser;
 use regex_syntax::hir::Hir;
+use regex_syntax::hir::translate::Translator;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -52,15 +55,15 @@ fn parse(pattern: &str) -> Result<Hir> {
             pattern.len()
         )));
     }
-    regex_syntax::parse(pattern).map_err(|error| {
-        let (cause, span) = match &error {
+    translate(pattern).map_err(|error| {
+        let (cause, span) = match &*error {
             regex_syntax::Error::Parse(error) => (error.kind().to_string(), error.span()),
             regex_syntax::Error::Translate(error) => (error.kind().to_string(), error.span()),
             _ => return Error::invalid(error),
         };
         let position = pattern[..span.start.offset].chars().count() + 1;
         let refusal = Error::invalid(format!("bad pattern at character {position}: {cause}"));
-        match &error {
+        match &*error {
             regex_syntax::Error::Parse(error)
                 if matches!(
                     error.kind(),
@@ -72,6 +75,12 @@ fn parse(pattern: &str) -> Result<Hir> {
             _ => refusal,
         }
     })
+}
+
+fn translate(pattern: &str) -> Result<Hir, Box<regex_syntax::Error>> {
+    let mut ast = Parser::new().parse(pattern).map_err(|error| Box::new(error.into()))?;
+    surrogates::bridge(&mut ast, pattern);
+    Translator::new().translate(pattern, &ast).map_err(|error| Box::new(error.into()))
 }
 
 const USE_A_PROGRAM: &str =

@@ -59,6 +59,23 @@ proptest! {
 }
 
 #[test]
+fn a_negated_class_lacks_its_members_on_both_sides_of_the_surrogates() {
+    for (pattern, expected) in [
+        (r"[^a-\x{D7FF}\x{E000}-\x{F000}]", [true, false, false]),
+        (r"(x|[^\x{E000}\x{D7FF}]+)", [true, false, false]),
+        (r"[0[^\x{D7FF}\x{E000}]&&[^a]]", [true, false, false]),
+        (r"[^[^\x{D7FF}\x{E000}]]", [false, true, true]),
+        (r"[^\p{Cn}\p{Co}]", [true, false, false]),
+        (r"\P{C}", [true, false, false]),
+        (r"[^\x{D7FF}]", [true, false, true]),
+    ] {
+        let dfa = compile(pattern).unwrap();
+        let accepts = |word| dfa.accepting[dfa.run(Dfa::START, word)];
+        assert_eq!(["0", "\u{D7FF}", "\u{E000}"].map(accepts), expected, "{pattern}");
+    }
+}
+
+#[test]
 fn refusals_name_their_cause() {
     let cases = [
         ("é(b".into(), "at character 2: unclosed group"),

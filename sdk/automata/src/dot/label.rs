@@ -6,11 +6,10 @@
 
 use std::fmt::Write;
 
+use super::entities::{entity, entity_name};
+
 /// The separator of files whose inputs may hold a bare slash, as in `GET /a / 200`.
 pub(super) const SPACED_SLASH: &str = " / ";
-
-const ENTITIES: [(&str, char); 6] =
-    [("amp", '&'), ("lt", '<'), ("gt", '>'), ("quot", '"'), ("apos", '\''), ("nbsp", '\u{a0}')];
 
 /// Some inputs that share an output.
 pub(super) struct Reading {
@@ -70,16 +69,27 @@ pub(super) fn ends_in_probability(label: &str) -> bool {
     })
 }
 
+/// Whether a state's label has a second part, as `s0/on` and `s0|on` do in a Moore machine.
+pub(super) fn has_second_part(label: &str, html: bool) -> bool {
+    if html {
+        return read_html(label).is_some();
+    }
+    label.contains(['/', '|']) || lines(label).len() > 1
+}
+
 /// The lines that Graphviz would draw, but for blank ones.
 fn lines(label: &str) -> Vec<&str> {
     let mut lines = Vec::new();
     let mut start = 0;
     let mut bytes = label.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
-        if byte == b'\\' && matches!(bytes.next(), Some((_, b'n' | b'l' | b'r'))) {
-            lines.push(&label[start..at]);
-            start = at + 2;
-        }
+        let length = match byte {
+            b'\n' => 1,
+            b'\\' if matches!(bytes.next(), Some((_, b'n' | b'l' | b'r'))) => 2,
+            _ => continue,
+        };
+        lines.push(&label[start..at]);
+        start = at + length;
     }
     lines.push(&label[start..]);
     lines.retain(|line| !line.trim().is_empty());
@@ -90,35 +100,13 @@ fn decode(mut text: &str, backslashes: bool) -> String {
     let mut decoded = String::with_capacity(text.len());
     while let Some(first) = text.chars().next() {
         let (meant, length) = match text.as_bytes() {
-            [b'\\', quoted @ (b'"' | b'\\'), ..] if backslashes => (Some(char::from(*quoted)), 2),
-            [b'\\', b'\n', ..] if backslashes => (None, 2),
-            [b'\\', b'\r', b'\n', ..] if backslashes => (None, 3),
-            _ => entity(text).map_or((Some(first), first.len_utf8()), |(c, n)| (Some(c), n)),
+            [b'\\', quoted @ (b'"' | b'\\'), ..] if backslashes => (char::from(*quoted), 2),
+            _ => entity(text).unwrap_or((first, first.len_utf8())),
         };
-        decoded.extend(meant);
+        decoded.push(meant);
         text = &text[length..];
     }
     decoded
-}
-
-/// The name of the entity that `text` starts with, whether or not we know it.
-fn entity_name(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix('&')?;
-    let length = rest.bytes().take_while(|&b| b == b'#' || b.is_ascii_alphanumeric()).count();
-    rest[length..].starts_with(';').then(|| &rest[..length])
-}
-
-/// The character and length of the entity that `text` starts with.
-fn entity(text: &str) -> Option<(char, usize)> {
-    let name = entity_name(text)?;
-    let meant = match name.strip_prefix('#') {
-        Some(number) => char::from_u32(match number.strip_prefix(['x', 'X']) {
-            Some(hex) => u32::from_str_radix(hex, 16).ok()?,
-            None => number.parse().ok()?,
-        })?,
-        None => ENTITIES.iter().find(|(known, _)| *known == name)?.1,
-    };
-    Some((meant, name.len() + 2))
 }
 
 /// Writes a symbol for a quoted label, with the `reserved` characters as entities too.

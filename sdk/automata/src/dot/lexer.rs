@@ -43,6 +43,7 @@ impl Token<'_> {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -107,7 +108,7 @@ impl<'a> Lexer<'a> {
 
     /// Quoted strings joined by `+`.
     fn joined_strings(&mut self) -> Result<Cow<'a, str>, Fault> {
-        let mut text = Cow::from(self.string()?);
+        let mut text = self.string()?;
         loop {
             self.skip_blanks()?;
             if !self.rest().starts_with('+') {
@@ -118,19 +119,29 @@ impl<'a> Lexer<'a> {
             if !self.rest().starts_with('"') {
                 return Err(Fault::new(self.at, "expected a quoted string after `+`"));
             }
-            text.to_mut().push_str(self.string()?);
+            text.to_mut().push_str(&self.string()?);
         }
     }
 
-    fn string(&mut self) -> Result<&'a str, Fault> {
+    /// One quoted string. A backslash at the end of a line joins it to the next.
+    fn string(&mut self) -> Result<Cow<'a, str>, Fault> {
         let rest = self.rest();
-        let mut end = 1;
-        while let Some(&byte) = rest.as_bytes().get(end) {
-            if byte == b'"' {
-                self.at += end + 1;
-                return Ok(&rest[1..end]);
+        let mut joined = Cow::from("");
+        let (mut start, mut end) = (1, 1);
+        while let Some(tail) = rest.as_bytes().get(end..).filter(|tail| !tail.is_empty()) {
+            match tail {
+                [b'"', ..] => {
+                    self.at += end + 1;
+                    return Ok(joined + &rest[start..end]);
+                }
+                [b'\\', b'\n', ..] | [b'\\', b'\r', b'\n', ..] => {
+                    joined += &rest[start..end];
+                    end += if tail[1] == b'\r' { 3 } else { 2 };
+                    start = end;
+                }
+                [b'\\', ..] => end += 2,
+                _ => end += 1,
             }
-            end += if byte == b'\\' { 2 } else { 1 };
         }
         Err(Fault::new(self.at, "this quote is never closed"))
     }

@@ -1,5 +1,6 @@
 //! Graphviz DOT: reading Mealy machines as people publish them, and writing models.
 
+mod entities;
 mod label;
 mod lexer;
 mod parser;
@@ -8,8 +9,10 @@ mod read;
 mod tests;
 mod write;
 
-pub use read::read_mealy;
+pub use read::{read_mealy, read_mealy_with_warnings};
 pub use write::{write_mealy, write_sfa};
+
+const MAX_TRANSITIONS: usize = 20_000_000;
 
 /// Why a DOT file is not a Mealy machine, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,6 +35,10 @@ struct Fault {
 impl Fault {
     fn new(offset: usize, message: impl Into<String>) -> Self {
         Self { offset, message: message.into() }
+    }
+
+    fn too_many_transitions(offset: usize) -> Self {
+        Self::new(offset, format!("the machine has more than {MAX_TRANSITIONS} transitions"))
     }
 
     fn locate(self, text: &str) -> Error {

@@ -1,14 +1,17 @@
 //! DOT's grammar, keeping only what says something about a machine.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Fault;
+use super::label::has_second_part;
 use super::lexer::{Id, Lexer, Quoting, Token};
+use super::{Fault, MAX_TRANSITIONS};
 
 const MAX_NESTING: usize = 64;
+const KEYWORDS: [&str; 4] = ["subgraph", "node", "edge", "graph"];
 
 /// What a node's attributes say about its part in the machine.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +19,31 @@ pub(super) struct Look {
     pub red: bool,
     pub shapeless: bool,
     pub invisible: bool,
+    pub accepting: bool,
+    pub has_output: bool,
+}
+
+impl Look {
+    fn with(mut self, attributes: &[(Id, Id)]) -> Self {
+        for (key, value) in attributes {
+            let is =
+                |names: &[&str]| names.iter().any(|name| value.text.eq_ignore_ascii_case(name));
+            match key.text.to_ascii_lowercase().as_str() {
+                "color" => self.red = is(&["red", "#ff0000"]),
+                "shape" => {
+                    self.shapeless = is(&["none", "point", "plain", "plaintext"]);
+                    self.accepting = is(&["doublecircle"]);
+                }
+                "style" => self.invisible = is(&["invis", "invisible"]),
+                "label" => {
+                    self.has_output |= has_second_part(&value.text, value.quoting == Quoting::Html);
+                }
+                "output" | "xlabel" => self.has_output |= !value.text.is_empty(),
+                _ => {}
+            }
+        }
+        self
+    }
 }
 
 pub(super) struct Node {
@@ -47,15 +75,32 @@ struct Defaults {
     label: Option<usize>,
 }
 
+/// A subgraph. One with a name can be opened again, and goes on from where it was closed.
+#[derive(Default)]
+struct Scope<'a> {
+    /// Those that it has set itself.
+    look: Option<Look>,
+    label: Option<usize>,
+    nodes: BTreeSet<usize>,
+    named: FxHashMap<Cow<'a, str>, Scope<'a>>,
+}
+
+impl Scope<'_> {
+    fn defaults(&self, outer: Defaults) -> Defaults {
+        Defaults { look: self.look.unwrap_or(outer.look), label: self.label.or(outer.label) }
+    }
+}
+
 pub(super) fn parse(text: &str) -> Result<Graph<'_>, Fault> {
     let mut lexer = Lexer::new(text);
     let (token, offset) = lexer.next()?;
-    let mut parser = Parser { lexer, token, offset, graph: Graph::default() };
+    let mut parser = Parser { lexer, token, offset, depth: 0, graph: Graph::default() };
     parser.eat_keyword("strict")?;
     if !parser.eat_keyword("digraph")? {
         return Err(parser.expected("`digraph`"));
     }
-    parser.block(Defaults::default(), 0)?;
+    parser.name()?;
+    parser.block(&mut Scope::default(), Defaults::default())?;
     parser.eat(b';')?;
     if parser.token != Token::End {
         return Err(parser.expected("the end of the file after the graph"));
@@ -67,63 +112,126 @@ struct Parser<'a> {
     lexer: Lexer<'a>,
     token: Token<'a>,
     offset: usize,
+    /// How many subgraphs are open.
+    depth: usize,
     graph: Graph<'a>,
 }
 
 impl<'a> Parser<'a> {
-    /// An optional name, then statements in braces.
-    fn block(&mut self, mut defaults: Defaults, depth: usize) -> Result<(), Fault> {
-        if depth > MAX_NESTING {
-            let message = format!("subgraphs are nested more than {MAX_NESTING} deep");
-            return Err(Fault::new(self.offset, message));
-        }
-        if matches!(self.token, Token::Id(_)) {
-            self.advance()?;
-        }
+    /// Statements in braces.
+    fn block(&mut self, scope: &mut Scope<'a>, outer: Defaults) -> Result<(), Fault> {
         if !self.eat(b'{')? {
             return Err(self.expected("`{`"));
         }
         while !self.eat(b'}')? {
-            if self.eat_keyword("subgraph")? || self.token == Token::Punctuation(b'{') {
-                self.block(defaults, depth + 1)?;
-            } else if self.eat_keyword("node")? {
-                self.node_attributes(&mut defaults.look)?;
+            let defaults = scope.defaults(outer);
+            if self.eat_keyword("node")? {
+                scope.look = Some(defaults.look.with(&self.attributes()?));
             } else if self.eat_keyword("edge")? {
-                defaults.label = self.edge_label()?.or(defaults.label);
+                scope.label = self.edge_label()?.or(scope.label);
             } else if self.eat_keyword("graph")? {
-                self.attributes(|_, _| ())?;
+                self.attributes()?;
+            } else if self.at_assignment() {
+                self.advance()?;
+                self.advance()?;
+                self.id("a value")?;
             } else if !self.eat(b';')? && !self.eat(b',')? {
-                self.statement(defaults)?;
+                self.statement(scope, defaults)?;
             }
         }
         Ok(())
     }
 
-    /// A graph attribute, a node, or a chain of edges.
-    fn statement(&mut self, defaults: Defaults) -> Result<(), Fault> {
-        let first = self.id("a node, an edge or `}`")?;
-        if self.eat(b'=')? {
-            return self.id("a value").map(drop);
+    /// Nodes, a subgraph, or a chain of those with an edge from each node to each of the next.
+    fn statement(&mut self, scope: &mut Scope<'a>, defaults: Defaults) -> Result<(), Fault> {
+        let (offset, subgraph) = (self.offset, self.at_subgraph());
+        let mut chain = vec![self.nodes(scope, defaults, "a node, an edge or `}`")?];
+        while self.advance_if(self.token == Token::Arrow)? {
+            chain.push(self.nodes(scope, defaults, "a node or a subgraph after `->`")?);
         }
-        let offset = first.offset;
-        let mut from = self.node(first, defaults.look)?;
-        if self.token != Token::Arrow {
-            let mut look = self.graph.nodes[from].look;
-            self.node_attributes(&mut look)?;
-            self.graph.nodes[from].look = look;
+        if let [nodes] = &chain[..] {
+            let attributes = self.attributes()?;
+            // Graphviz ignores the attributes that follow a subgraph.
+            for &node in nodes.iter().filter(|_| !subgraph) {
+                self.graph.nodes[node].look = self.graph.nodes[node].look.with(&attributes);
+            }
             return Ok(());
         }
-        let chain = self.graph.edges.len();
-        while self.token == Token::Arrow {
-            self.advance()?;
-            let name = self.id("one node after `->`")?;
-            let to = self.node(name, defaults.look)?;
-            self.graph.edges.push(Edge { from, to, label: None, offset });
-            from = to;
-        }
         let label = self.edge_label()?.or(defaults.label);
-        self.graph.edges[chain..].iter_mut().for_each(|edge| edge.label = label);
+        let edges = &mut self.graph.edges;
+        for (tails, heads) in chain.iter().zip(&chain[1..]) {
+            if tails.len().saturating_mul(heads.len()) > MAX_TRANSITIONS - edges.len() {
+                return Err(Fault::too_many_transitions(offset));
+            }
+            for &from in tails {
+                edges.extend(heads.iter().map(|&to| Edge { from, to, label, offset }));
+            }
+        }
         Ok(())
+    }
+
+    /// The nodes of a subgraph, or a list of nodes between commas.
+    fn nodes(
+        &mut self,
+        scope: &mut Scope<'a>,
+        defaults: Defaults,
+        wanted: &str,
+    ) -> Result<Vec<usize>, Fault> {
+        let mut nodes = Vec::new();
+        if self.at_subgraph() {
+            nodes = self.subgraph(scope, defaults)?;
+        } else {
+            loop {
+                let name = self.id(wanted)?;
+                nodes.push(self.node(name, defaults.look)?);
+                // A comma may also part two statements.
+                if !self.eat(b',')? || !self.at_node() {
+                    break;
+                }
+            }
+        }
+        if self.depth > 0 {
+            scope.nodes.extend(&nodes);
+        }
+        Ok(nodes)
+    }
+
+    fn subgraph(&mut self, outer: &mut Scope<'a>, defaults: Defaults) -> Result<Vec<usize>, Fault> {
+        if self.depth == MAX_NESTING {
+            let message = format!("subgraphs are nested more than {MAX_NESTING} deep");
+            return Err(Fault::new(self.offset, message));
+        }
+        self.eat_keyword("subgraph")?;
+        let scope = match self.name()? {
+            Some(name) => outer.named.entry(name.text).or_default(),
+            None => &mut Scope::default(),
+        };
+        self.depth += 1;
+        self.block(scope, defaults)?;
+        self.depth -= 1;
+        Ok(scope.nodes.iter().copied().collect())
+    }
+
+    fn at_subgraph(&self) -> bool {
+        self.token.is_keyword("subgraph") || self.token == Token::Punctuation(b'{')
+    }
+
+    fn at_assignment(&self) -> bool {
+        matches!(self.token, Token::Id(_))
+            && matches!(self.lexer.clone().next(), Ok((Token::Punctuation(b'='), _)))
+    }
+
+    fn at_node(&self) -> bool {
+        let keyword = KEYWORDS.iter().any(|keyword| self.token.is_keyword(keyword));
+        matches!(self.token, Token::Id(_)) && !keyword && !self.at_assignment()
+    }
+
+    /// The name that a graph may have.
+    fn name(&mut self) -> Result<Option<Id<'a>>, Fault> {
+        match self.token {
+            Token::Id(_) => self.id("a name").map(Some),
+            _ => Ok(None),
+        }
     }
 
     fn node(&mut self, name: Id<'a>, look: Look) -> Result<usize, Fault> {
@@ -136,27 +244,10 @@ impl<'a> Parser<'a> {
         Ok(index)
     }
 
-    fn node_attributes(&mut self, look: &mut Look) -> Result<(), Fault> {
-        self.attributes(|key, value| {
-            let is =
-                |names: &[&str]| names.iter().any(|name| value.text.eq_ignore_ascii_case(name));
-            match key.to_ascii_lowercase().as_str() {
-                "color" => look.red = is(&["red", "#ff0000"]),
-                "shape" => look.shapeless = is(&["none", "point", "plain", "plaintext"]),
-                "style" => look.invisible = is(&["invis", "invisible"]),
-                _ => {}
-            }
-        })
-    }
-
     fn edge_label(&mut self) -> Result<Option<usize>, Fault> {
-        let mut label = None;
-        self.attributes(|key, value| {
-            if key.eq_ignore_ascii_case("label") {
-                label = Some(value);
-            }
-        })?;
-        Ok(label.map(|Id { text, quoting, offset }| {
+        let attributes = self.attributes()?;
+        let label = attributes.into_iter().rfind(|(key, _)| key.text.eq_ignore_ascii_case("label"));
+        Ok(label.map(|(_, Id { text, quoting, offset })| {
             let entry = self.graph.labels.entry((text, quoting == Quoting::Html));
             let index = entry.index();
             entry.or_insert(offset);
@@ -164,18 +255,19 @@ impl<'a> Parser<'a> {
         }))
     }
 
-    fn attributes(&mut self, mut take: impl FnMut(&str, Id<'a>)) -> Result<(), Fault> {
+    fn attributes(&mut self) -> Result<Vec<(Id<'a>, Id<'a>)>, Fault> {
+        let mut attributes = Vec::new();
         while self.eat(b'[')? {
             while !self.eat(b']')? {
                 let key = self.id("an attribute or `]`")?;
                 if !self.eat(b'=')? {
                     return Err(self.expected("`=` (a value with spaces needs quotes)"));
                 }
-                take(&key.text, self.id("a value")?);
+                attributes.push((key, self.id("a value")?));
                 while self.eat(b',')? || self.eat(b';')? {}
             }
         }
-        Ok(())
+        Ok(attributes)
     }
 
     fn advance(&mut self) -> Result<Token<'a>, Fault> {

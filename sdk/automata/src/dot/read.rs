@@ -4,25 +4,32 @@ use indexmap::IndexSet;
 
 use super::label::{self, SPACED_SLASH};
 use super::parser::{Edge, Graph, parse};
-use super::{Error, Fault, excerpt, line_of};
+use super::{Error, Fault, MAX_TRANSITIONS, excerpt, line_of};
 use crate::mealy::Transition;
 use crate::{Letter, Mealy, NamedMealy, Output, StateId};
-
-const MAX_TRANSITIONS: usize = 20_000_000;
 
 /// Reads a complete, deterministic Mealy machine whose edges are labelled `input/output`.
 ///
 /// Inputs, outputs and states are numbered in the order that the file first names them. The initial
 /// state is the one that a start edge points at, or else the red one, or else the first.
+/// If the machine is incomplete, the states that cannot be reached are left out.
 pub fn read_mealy(text: &str) -> Result<NamedMealy, Error> {
+    read_mealy_with_warnings(text).map(|(model, _)| model)
+}
+
+/// Like [`read_mealy`], and says what the file holds that the machine does not.
+#[doc(hidden)]
+pub fn read_mealy_with_warnings(text: &str) -> Result<(NamedMealy, Vec<Error>), Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    parse(text).and_then(|graph| Reader::new(&graph, text).read()).map_err(|f| f.locate(text))
+    let read = parse(text).and_then(|graph| Reader::new(&graph, text).read());
+    let (model, warnings) = read.map_err(|fault| fault.locate(text))?;
+    Ok((model, warnings.into_iter().map(|warning| warning.locate(text)).collect()))
 }
 
 struct Reader<'a> {
     graph: &'a Graph<'a>,
     text: &'a str,
-    /// Each node's state; none for a node that only marks the start.
+    /// Each node's state; none for a node that only marks the start, or that was left out.
     states: Vec<Option<StateId>>,
     /// Each state's node.
     nodes: Vec<usize>,
@@ -56,17 +63,83 @@ impl<'a> Reader<'a> {
         Self { graph, text, states, nodes, inputs: IndexSet::new(), outputs: IndexSet::new() }
     }
 
-    fn read(mut self) -> Result<NamedMealy, Fault> {
+    fn read(mut self) -> Result<(NamedMealy, Vec<Fault>), Fault> {
         let entries = self.entries()?;
         if entries.is_empty() {
             return Err(Fault::new(0, "the graph has no edge labelled `input/output`"));
         }
-        let table = self.table(entries)?;
-        let machine = Mealy::new(self.inputs.len(), self.initial()?, table);
-        Ok(NamedMealy {
+        let mut initial = self.initial()?;
+        let mut warnings = Vec::new();
+        let table = match self.table(entries) {
+            Ok(table) => table,
+            Err(fault) => {
+                let start = self.nodes[initial.index()];
+                warnings.push(self.keep_reachable(start).ok_or(fault)?);
+                initial = self.states[start].expect("the initial state is reachable");
+                let entries = self.entries()?;
+                self.table(entries)?
+            }
+        };
+        warnings.extend(self.dropped_outputs(initial));
+        let machine = Mealy::new(self.inputs.len(), initial, table);
+        let model = NamedMealy {
             machine: machine.map_err(|cause| Fault::new(0, cause))?,
             inputs: self.inputs.into_iter().collect(),
             outputs: self.outputs.into_iter().collect(),
+        };
+        Ok((model, warnings))
+    }
+
+    /// Forgets the states that the node does not lead to, and returns the warning that says so.
+    /// `None` if that cannot help: there are none, or no transition would be left.
+    fn keep_reachable(&mut self, start: usize) -> Option<Fault> {
+        let mut successors = vec![Vec::new(); self.states.len()];
+        for edge in &self.graph.edges {
+            successors[edge.from].push(edge.to);
+        }
+        if successors[start].is_empty() {
+            return None;
+        }
+        let mut reached = vec![false; self.states.len()];
+        let mut pending = vec![start];
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut reached[node], true) {
+                pending.append(&mut successors[node]);
+            }
+        }
+        let lost: Vec<usize> = self.nodes.extract_if(.., |node| !reached[*node]).collect();
+        let first = *lost.first()?;
+        self.states.fill(None);
+        for (state, &node) in self.nodes.iter().enumerate() {
+            self.states[node] = Some(StateId::new(state));
+        }
+        self.inputs.clear();
+        self.outputs.clear();
+        let (name, start) = (self.name(first), self.name(start));
+        let message = match lost.len() - 1 {
+            0 => format!("state {name} is left out, since it cannot be reached from {start}"),
+            more => format!(
+                "state {name} and {more} more are left out, since they cannot be reached from {start}"
+            ),
+        };
+        Some(Fault::new(self.graph.nodes[first].offset, message))
+    }
+
+    fn dropped_outputs(&self, initial: StateId) -> Option<Fault> {
+        self.nodes.iter().find_map(|&index| {
+            let node = &self.graph.nodes[index];
+            // A double circle is also a common way to draw the initial state.
+            let accepting = node.look.accepting && self.states[index] != Some(initial);
+            let what = match (node.look.has_output, accepting) {
+                (true, _) => "seems to have an output of its own",
+                (false, true) => "is drawn as accepting",
+                (false, false) => return None,
+            };
+            let message = format!(
+                "state {} {what}, which is dropped: a Mealy machine has outputs on its edges alone",
+                self.name(index)
+            );
+            Some(Fault::new(node.offset, message))
         })
     }
 
@@ -94,8 +167,7 @@ impl<'a> Reader<'a> {
                 unread => unread.insert(self.meaning(label, separator)?),
             };
             if entries.len() + pairs.len() > MAX_TRANSITIONS {
-                let message = format!("the machine has more than {MAX_TRANSITIONS} transitions");
-                return Err(Fault::new(edge.offset, message));
+                return Err(Fault::too_many_transitions(edge.offset));
             }
             let (from, to) = (self.state(edge.from, edge)?, self.state(edge.to, edge)?);
             entries.extend(pairs.iter().map(|&(input, output)| Entry {

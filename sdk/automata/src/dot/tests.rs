@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{read_mealy, write_mealy};
+use super::{read_mealy, read_mealy_with_warnings, write_mealy};
 use crate::mealy::Transition;
 use crate::saved::SavedMealy;
 use crate::{Mealy, NamedMealy, Output, StateId};
@@ -18,7 +18,7 @@ fn spelled(text: &str) -> String {
     format!("{}: {}", model.machine.initial().0, parts.join(", "))
 }
 
-const DIALECTS: [(&str, &str); 14] = [
+const DIALECTS: &[(&str, &str)] = &[
     (
         r#"digraph g { p -> q [label="a/x"]; q -> q [label="a/y"]; __start0 -> q [label=<b<br/>z>]; }"#,
         "1: 0 a=x 1, 1 a=y 1",
@@ -45,11 +45,27 @@ const DIALECTS: [(&str, &str); 14] = [
         "0: 0 a=x 0",
     ),
     (r#"digraph { node [shape=none] p -> p [label="007/"] }"#, "0: 0 007= 0"),
+    (r#"digraph { {p q} -> q [label="a/x"] }"#, "0: 0 a=x 1, 1 a=x 1"),
+    (r#"digraph { p, q:n -> {p} [label="a/x"] }"#, "0: 0 a=x 0, 1 a=x 0"),
+    (r#"digraph { p; q, q [color=red] {p} [color=red] p, q -> p [label="a/x"] }"#, "1: 0 a=x 0, 1 a=x 0"),
+    (
+        r#"digraph { { p -> q [label="b/y"] { q -> q [label="b/z"] } } -> p [label="a/x"] }"#,
+        "0: 0 b=y 1, 0 a=x 0, 1 b=z 1, 1 a=x 0",
+    ),
+    (r#"digraph { subgraph s { p } subgraph s { q } -> q [label="a/x"] }"#, "0: 0 a=x 1, 1 a=x 1"),
+    (r#"digraph { subgraph s { edge [label="a/x"] } subgraph s { p -> p } }"#, "0: 0 a=x 0"),
+    (r#"digraph { p, rankdir=LR, p, edge [label="a/x"], p -> p, }"#, "0: 0 a=x 0"),
+    ("digraph { \"p\\\nq\" -> \"p\\\r\nq\" [label=\"a/x\"] }", "0: 0 a=x 0"),
+    ("digraph { p -> p [label=\"a/x\r\n  b/\\\ny\\\\\nc/z\n\"] }", "0: 0 a=x 0, 0 b=y\\ 0, 0 c=z 0"),
+    ("digraph { p -> p [label=\"a/x\ny\"] p -> p [label=\"b/x&#10;c/y\"] }", "0: 0 a=x\ny 0, 0 b=x\nc/y 0"),
+    (r#"digraph { p -> p [label="&Auml;&rarr;/&amp;auml;&num;"] }"#, "0: 0 Ä→=&auml;&num; 0"),
+    ("digraph { p -> p [label=<&lambda;<br/>&perp;>] }", "0: 0 λ=⊥ 0"),
+    (r#"digraph { u -> p [label="b/y"] p -> p [label="a/x"] legend __start0 -> p }"#, "0: 0 a=x 0"),
 ];
 
 #[test]
 fn reads_each_dialect() {
-    for (text, expected) in DIALECTS {
+    for (text, expected) in DIALECTS.iter().copied() {
         assert_eq!(spelled(text), expected, "{text}");
     }
 }
@@ -58,7 +74,14 @@ fn reads_each_dialect() {
 fn refusals_name_the_line_and_the_cause() {
     let deep = format!("digraph {}", "{".repeat(1_000_000));
     let unclosed = format!("digraph {{ p [label={}", "<".repeat(1_000_000));
+    let group: String = (0..5000).map(|node| format!("{node} ")).collect();
+    let square = format!("digraph {{ {{{group}}} -> {{{group}}} }}");
+    let chained = format!("digraph {{ {}", "p -> {".repeat(100_000));
     for (text, line, cause) in [
+        (square.as_str(), 1, "more than 20000000 transitions"),
+        (&chained, 1, "nested more than 64"),
+        ("digraph {\nlegend\np -> p [label=\"a/x\"] }", 2, r#"state "legend" has no transition"#),
+        ("digraph { p\nq u\np -> q [label=\"a/x\"] }", 2, r#"state "q" has no transition"#),
         ("", 1, "expected `digraph`, found the end"),
         ("graph { a -- b }", 1, "expected `digraph`"),
         ("digraph {}", 1, "no edge"),
@@ -89,6 +112,29 @@ fn refusals_name_the_line_and_the_cause() {
     }
 }
 
+#[test]
+fn what_is_left_out_gets_a_warning() {
+    for (statement, warning) in [
+        ("u", Some(r#"state "u" is left out"#)),
+        ("u -> v [label=\"a/y\"]", Some(r#"state "u" and 1 more are left out"#)),
+        ("q [label=\"q / on\"]", Some(r#"state "q" seems to have an output"#)),
+        ("q [shape=record, label=\"{q|on}\"]", Some("an output")),
+        ("q [label=\"q\\non\"]", Some("an output")),
+        ("q [label=<q<br/>on>]", Some("an output")),
+        ("q [xlabel=on]", Some("an output")),
+        ("q [shape=doublecircle]", Some("accepting")),
+        ("p [shape=doublecircle] q [label=<<b>idle</b>>]", None),
+        ("u -> p [label=\"a/y\"]", None),
+    ] {
+        let text = format!("digraph {{ p -> q -> p [label=\"a/x\"] {statement} }}");
+        let (_, warnings) = read_mealy_with_warnings(&text).unwrap();
+        match (&warnings[..], warning) {
+            ([found], Some(wanted)) => assert!(found.message.contains(wanted), "{found}"),
+            (found, wanted) => assert!(found.is_empty() && wanted.is_none(), "{text}: {found:?}"),
+        }
+    }
+}
+
 fn survives(inputs: Vec<String>, output: String) {
     let table = vec![Transition { to: StateId(0), output: Output(0) }; inputs.len()];
     let machine = Mealy::new(inputs.len(), StateId(0), table).unwrap();
@@ -104,7 +150,7 @@ fn long_symbols_survive() {
 fn symbol() -> impl Strategy<Value = String> {
     let pieces = [
         " ", "/", " / ", "\\", "\"", "n", "&", "&amp;", "&#47;", ";", ":", "0.5", "\n", "\r", "\0",
-        "<", ">", " | ", "\u{a0}", "007", "->", "]",
+        "<", ">", " | ", "\u{a0}", "007", "->", "]", "&eacute;", "eacute", ",", "{", "}",
     ];
     let piece = prop_oneof![
         5 => proptest::sample::select(pieces.to_vec()).prop_map(String::from),
