@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import Bench
 
-SECTIONS = ("mealy", "symbolic", "acceptors", "live", "noise", "stl")
+SECTIONS = ("mealy", "symbolic", "acceptors", "regex_export", "live", "noise", "stl")
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 

@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use surmise_engine::model::{Model, StlModel, summary_beside};
+use surmise_engine::model::{Model, SavedMachine, StlModel, summary_beside};
+use surmise_sdk::files::Caveats;
 use surmise_sdk::stl::Formula;
 use surmise_sdk::{Error, Result};
 
 use crate::automaton::exported_page;
 use crate::compact_dot::compact_dot;
 use crate::mermaid::mermaid;
+use crate::regex::regex;
 use crate::stl;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -24,6 +26,8 @@ pub enum Format {
     Mermaid,
     /// The report, as one page that works offline
     Html,
+    /// A regular expression, for an acceptor of text
+    Regex,
     /// A tree's formulas
     Stl,
     /// A tree's formulas in RTAMT's syntax
@@ -45,10 +49,28 @@ pub fn export(path: &Path, format: Format) -> Result<String> {
         Format::CompactDot => Ok(compact_dot(&model, caveats)),
         Format::Mermaid => Ok(mermaid(&model, caveats)),
         Format::Html => exported_page(&model, caveats, path),
+        Format::Regex => {
+            export_regex(&model, caveats).map_err(|error| error.in_file(path.display()))
+        }
         Format::Stl | Format::Rtamt => Err(Error::invalid("an automaton has no formula")
             .in_file(path.display())
-            .with_help("choose from `dot`, `compact-dot`, `json`, `mermaid` and `html`")),
+            .with_help("choose from `dot`, `compact-dot`, `json`, `mermaid`, `html` and `regex`")),
     }
+}
+
+fn export_regex(model: &SavedMachine, caveats: Caveats) -> Result<String> {
+    let SavedMachine::Sfa(acceptor) = model else {
+        return Err(Error::invalid("a regex describes an acceptor, and this is a Mealy machine")
+            .with_help("choose from `dot`, `compact-dot`, `json`, `mermaid` and `html`"));
+    };
+    let pattern = regex(acceptor)?;
+    // Unlike the other formats, a pattern has no place to record this.
+    if let Some(length) = caveats.word_length {
+        tracing::warn!(
+            "the model claims nothing about words longer than {length}, so neither does the regex"
+        );
+    }
+    Ok(pattern + "\n")
 }
 
 /// `summary` is the `summary.json` beside the model, if there is one.

@@ -9,6 +9,7 @@ mod folder;
 mod mermaid;
 mod page;
 mod publish;
+mod regex;
 mod stl;
 mod title;
 

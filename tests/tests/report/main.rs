@@ -5,6 +5,7 @@ mod browser;
 mod exports;
 mod findings;
 mod page;
+mod regex;
 mod walk;
 
 use serde_json::{Value, json};

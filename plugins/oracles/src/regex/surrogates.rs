@@ -33,7 +33,8 @@ fn bridge_class(class: &mut ClassBracketed, pattern: &str) {
     let members = ClassBracketed { negated: false, ..class.clone() };
     if has_gap(&members, pattern) {
         let span = class.span;
-        let [start, end] = [BEFORE, AFTER].map(|c| Literal { span, kind: LiteralKind::Verbatim, c });
+        let [start, end] =
+            [BEFORE, AFTER].map(|c| Literal { span, kind: LiteralKind::Verbatim, c });
         let items = vec![
             ClassSetItem::Bracketed(Box::new(members)),
             ClassSetItem::Range(ClassSetRange { span, start, end }),

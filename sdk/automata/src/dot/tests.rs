@@ -47,7 +47,10 @@ const DIALECTS: &[(&str, &str)] = &[
     (r#"digraph { node [shape=none] p -> p [label="007/"] }"#, "0: 0 007= 0"),
     (r#"digraph { {p q} -> q [label="a/x"] }"#, "0: 0 a=x 1, 1 a=x 1"),
     (r#"digraph { p, q:n -> {p} [label="a/x"] }"#, "0: 0 a=x 0, 1 a=x 0"),
-    (r#"digraph { p; q, q [color=red] {p} [color=red] p, q -> p [label="a/x"] }"#, "1: 0 a=x 0, 1 a=x 0"),
+    (
+        r#"digraph { p; q, q [color=red] {p} [color=red] p, q -> p [label="a/x"] }"#,
+        "1: 0 a=x 0, 1 a=x 0",
+    ),
     (
         r#"digraph { { p -> q [label="b/y"] { q -> q [label="b/z"] } } -> p [label="a/x"] }"#,
         "0: 0 b=y 1, 0 a=x 0, 1 b=z 1, 1 a=x 0",
@@ -56,8 +59,14 @@ const DIALECTS: &[(&str, &str)] = &[
     (r#"digraph { subgraph s { edge [label="a/x"] } subgraph s { p -> p } }"#, "0: 0 a=x 0"),
     (r#"digraph { p, rankdir=LR, p, edge [label="a/x"], p -> p, }"#, "0: 0 a=x 0"),
     ("digraph { \"p\\\nq\" -> \"p\\\r\nq\" [label=\"a/x\"] }", "0: 0 a=x 0"),
-    ("digraph { p -> p [label=\"a/x\r\n  b/\\\ny\\\\\nc/z\n\"] }", "0: 0 a=x 0, 0 b=y\\ 0, 0 c=z 0"),
-    ("digraph { p -> p [label=\"a/x\ny\"] p -> p [label=\"b/x&#10;c/y\"] }", "0: 0 a=x\ny 0, 0 b=x\nc/y 0"),
+    (
+        "digraph { p -> p [label=\"a/x\r\n  b/\\\ny\\\\\nc/z\n\"] }",
+        "0: 0 a=x 0, 0 b=y\\ 0, 0 c=z 0",
+    ),
+    (
+        "digraph { p -> p [label=\"a/x\ny\"] p -> p [label=\"b/x&#10;c/y\"] }",
+        "0: 0 a=x\ny 0, 0 b=x\nc/y 0",
+    ),
     (r#"digraph { p -> p [label="&Auml;&rarr;/&amp;auml;&num;"] }"#, "0: 0 Ä→=&auml;&num; 0"),
     ("digraph { p -> p [label=<&lambda;<br/>&perp;>] }", "0: 0 λ=⊥ 0"),
     (r#"digraph { u -> p [label="b/y"] p -> p [label="a/x"] legend __start0 -> p }"#, "0: 0 a=x 0"),
