@@ -42,6 +42,34 @@ fn parallel_edges_are_merged_and_the_commonest_is_folded() {
 }
 
 #[test]
+fn mermaid_warns_of_more_edges_than_it_draws() {
+    let sandbox = Sandbox::new();
+    // The arrow into the initial state is one more.
+    for (states, warns) in [(499, false), (500, true)] {
+        let edge = |from| format!("{from} -> {} [label=\"a/x\"]\n", (from + 1) % states);
+        let edges: String = (0..states).map(edge).collect();
+        sandbox.write("ring.dot", format!("digraph {{ {edges} }}"));
+        let log = sandbox.surmise(&["export", "ring.dot", "--to", "mermaid"]).exits(0).stderr;
+        assert_eq!(log.contains("501 edges") && log.contains("maxEdges"), warns, "{log}");
+        assert_eq!(log.is_empty(), !warns, "{log}");
+    }
+}
+
+#[test]
+fn a_file_keeps_its_states_and_what_is_dropped_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    for (more, warning) in [
+        ("", ""),
+        ("u -> p [label=\"b/y\"]", "twins.dot:2:1: state \"u\" is left out"),
+        ("q [label=\"q/on\"]", "state \"q\" seems to have an output"),
+    ] {
+        sandbox.write("twins.dot", format!("digraph {{ p -> q -> p [label=\"a/x\"]\n{more} }}"));
+        let export = sandbox.surmise(&["export", "twins.dot", "--to", "json"]).fails(0, &[warning]);
+        assert_eq!(export.json()["states"].as_array().unwrap().len(), 2);
+    }
+}
+
+#[test]
 fn an_acceptor_is_drawn_without_its_algebra_or_its_sink() {
     let edge = |text, to| json!({ "guard": "opaque", "text": text, "to": to });
     let states = json!([

@@ -48,32 +48,6 @@ impl Branches {
         };
         if self.optional { repeat(&choice, Count::OPTIONAL) } else { choice }
     }
-
-    /// Finds `x(a|b)|a|b` and the like, which no two branches show, and makes it `x?(a|b)`.
-    fn gather(&self) -> Option<Self> {
-        self.list.iter().find_map(|branch| {
-            let [first, .., last] = branch.parts() else { return None };
-            let (parts, count) = (branch.parts(), Count::OPTIONAL);
-            [End::Front, End::Back].into_iter().find_map(|end| {
-                let shared = Self::of(if matches!(end, End::Front) { first } else { last });
-                if (shared.list.len() == 1 && !shared.optional)
-                    || (shared.optional && !self.optional)
-                    || !shared.list.iter().all(|member| self.list.contains(member))
-                {
-                    return None;
-                }
-                let gathered = match end {
-                    End::Front => sequence([first, &repeat(&sequence(&parts[1..]), count)]),
-                    End::Back => {
-                        sequence([&repeat(&sequence(&parts[..parts.len() - 1]), count), last])
-                    }
-                };
-                let others =
-                    self.list.iter().filter(|&it| it != branch && !shared.list.contains(it));
-                Some(Self { list: others.cloned().chain([gathered]).collect(), ..*self })
-            })
-        })
-    }
 }
 
 impl Factoring {
@@ -93,9 +67,6 @@ impl Factoring {
         }
         let mut branches = Branches::of(a);
         self.add(&mut branches, b);
-        while let Some(gathered) = branches.gather() {
-            branches = gathered;
-        }
         let mut choice = branches.join();
         // Taken whole, one of them may be an end of the other.
         if let Some(merged) = self.merge(a, b).filter(|merged| merged.length <= choice.length) {

@@ -1,5 +1,5 @@
 //! The search for a short expression: several automata of the language, several orders of
-//! elimination in each, and a polish for the best few.
+//! elimination in each, and a polish for the best.
 
 use indexmap::IndexSet;
 use rand::SeedableRng;
@@ -20,27 +20,18 @@ use super::universal::Universal;
 pub(super) fn shortest_expression(dfa: &Dfa) -> Option<Expr> {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let automata = automata(dfa, &mut random);
-    let mut finalists = Vec::new();
+    let mut drafts = Vec::new();
     for nfa in &automata {
         let mut factoring = Factoring::new(TUNING.elimination_steps / automata.len());
         let mut orders = Orders::new(nfa, dfa, &mut factoring);
         orders.try_more(TUNING.first_orders, &mut random, &mut factoring);
-        finalists.extend(orders.best.is_some().then_some(orders));
+        if let Some(best) = &orders.best {
+            drafts.push(((best.nesting > MAX_NESTING, best.length), orders));
+        }
     }
-    let length = |orders: &Orders| orders.best.as_ref().map_or(0, |best| best.length);
-    finalists.sort_by_key(length);
-    finalists.dedup_by(|a, b| a.best == b.best);
-    finalists.truncate(TUNING.finalists);
-    let shortest = length(finalists.first()?);
-    finalists.retain(|orders| length(orders) <= shortest * TUNING.finalist_ratio);
-
-    let shares = finalists.len();
-    let finish = |mut orders: Orders| {
-        let mut factoring = Factoring::new(TUNING.elimination_steps / shares);
-        orders.try_more(TUNING.more_orders, &mut random, &mut factoring);
-        Some(polished(orders.best?, dfa, &mut Factoring::new(TUNING.polishing_steps / shares)))
-    };
-    finalists.into_iter().filter_map(finish).min_by_key(|it| (it.nesting > MAX_NESTING, it.length))
+    let (_, mut orders) = drafts.into_iter().min_by_key(|(rank, _)| *rank)?;
+    orders.try_more(TUNING.more_orders, &mut random, &mut Factoring::new(TUNING.elimination_steps));
+    Some(polished(orders.best?, dfa, &mut Factoring::new(TUNING.polishing_steps)))
 }
 
 fn automata(dfa: &Dfa, random: &mut ChaCha8Rng) -> IndexSet<Nfa> {

@@ -12,24 +12,17 @@ pub(super) struct Tuning {
     pub pruning_steps: usize,
     /// The orders of elimination that every automaton is tried in, to rank them.
     pub first_orders: usize,
-    /// The automata that then get more orders, and whose expressions are polished. Polishing often
-    /// changes the ranking, so one is too few.
-    pub finalists: usize,
-    /// One that is this many times the length of the best does not catch up.
-    pub finalist_ratio: usize,
+    /// Those that the best automaton then gets.
     pub more_orders: usize,
     /// For each of the two rounds, shared among its automata.
     pub elimination_steps: usize,
     /// How many states a new order weighs anew. A few keep most of a good order.
     pub reweighed_states: usize,
-    /// Shared among the finalists.
     pub polishing_steps: usize,
     /// Folding and polishing shrink an expression, so a draft may be this many times the limit.
     pub draft_slack: usize,
     /// The most parts in a block whose repeats are looked for. It keeps a long literal linear.
     pub block_parts: usize,
-    /// The most parts in two branches that are laid over each other, which takes cubic time.
-    pub overlaid_parts: usize,
     /// What it costs to build a node of an expression.
     pub node_steps: usize,
     /// Choices that are remembered, since most orders of elimination build the same ones.
@@ -45,15 +38,12 @@ pub(super) const TUNING: Tuning = Tuning {
     prunings: 24,
     pruning_steps: 100_000_000,
     first_orders: 4,
-    finalists: 4,
-    finalist_ratio: 3,
     more_orders: 100,
     elimination_steps: 20_000_000,
     reweighed_states: 3,
-    polishing_steps: 100_000_000,
+    polishing_steps: 50_000_000,
     draft_slack: 4,
     block_parts: 32,
-    overlaid_parts: 16,
     node_steps: 20,
     remembered_choices: 100_000,
     checking_steps: 100_000_000,
