@@ -16,7 +16,7 @@ Case = dict[str, str]
 
 
 def rows(bench: Bench, cases: Sequence[Case]) -> Iterator[Row]:
-    """A pattern counts only if it is proved equal to the original. A refusal leaves its set without a mean."""
+    """An export must be proved equal to its original. A refusal leaves its set without a mean."""
     ratios = []
     for case in cases:
         original = bench.run({"pipeline": "learn", "oracle": regex(case["pattern"])}, "original")

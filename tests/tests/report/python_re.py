@@ -1,4 +1,4 @@
-"""Check that Python's `re` and a model over all of Unicode agree. The argument is a file of `[pattern, model]`."""
+"""Check that `re` agrees with a model over all of Unicode. The argument is a file of `[pattern, model]`."""
 
 from __future__ import annotations
 
@@ -18,12 +18,13 @@ ranges = [
 # Both ends of every range, and where each leads.
 letters = sorted({end for row in ranges for low, high, _ in row for end in (low, high)})
 table: list[dict[str, int]] = [
-    {chr(letter): to for letter in letters for low, high, to in row if low <= letter <= high} for row in ranges
+    {chr(letter): to for letter in letters for low, high, to in row if low <= letter <= high}
+    for row in ranges
 ]
 
 
 def accepts(word: str) -> bool:
-    state = model["initial"]
+    state: int = model["initial"]
     for letter in word:
         state = table[state][letter]
     return accepting[state]

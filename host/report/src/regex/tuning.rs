@@ -31,7 +31,7 @@ pub(super) struct Tuning {
     pub checking_steps: usize,
 }
 
-/// A step is about one visit to an edge or a part. All stages together take a few seconds at most.
+/// A step is about one visit to an edge or a part. All stages together take up to about ten seconds.
 pub(super) const TUNING: Tuning = Tuning {
     reversed_states: 2_000,
     universal_states: 600,
