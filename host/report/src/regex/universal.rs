@@ -70,7 +70,7 @@ impl<'a> Universal<'a> {
                 thin(all, |states| self.compare(self.edges_among(states), budget))?
             }
         };
-        let empty_moves_first = round / 4 % 2 == 0;
+        let empty_moves_first = (round / 4).is_multiple_of(2);
         let noise = round / 8;
         let mut edges = self.edges_among(&states);
         // An edge from a larger language or into a smaller one says less, so it goes first.
