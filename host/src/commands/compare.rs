@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use surmise_engine::diff;
+use surmise_engine::diff::{self, Listing};
 use surmise_engine::jobs::{self, Assignment, Verdict};
 use surmise_engine::registry::{Registry, Sources};
 use surmise_sdk::{Error, Result};
@@ -48,7 +48,12 @@ pub(super) fn replay(
 
 pub(super) fn diff(arguments: &DiffArgs, sources: &Sources) -> Result<Exit> {
     let DiffArgs { a, b, confirm, all, json } = arguments;
-    let mut found = diff::compare(a, b, *all, &Registry::load(sources, &[])?)?;
+    let listing = match all {
+        true => Listing::All,
+        false if confirm.is_empty() => Listing::First,
+        false => Listing::ToConfirm,
+    };
+    let mut found = diff::compare(a, b, listing, &Registry::load(sources, &[])?)?;
     if let [ours, theirs] = &confirm[..] {
         let (words, cancel) = (found.witnesses(), signals::catch()?);
         let ask = |pipeline: &Path, side: usize| {
@@ -58,6 +63,9 @@ pub(super) fn diff(arguments: &DiffArgs, sources: &Sources) -> Result<Exit> {
         };
         let (ours, theirs) = (ask(ours, 0)?, ask(theirs, 1)?);
         found.confirm(&ours, &theirs);
+    }
+    if !all {
+        found.forget_lists();
     }
     if *json {
         println(serde_json::to_string_pretty(&found).map_err(Error::failed)?)?;

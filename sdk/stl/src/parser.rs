@@ -471,6 +471,8 @@ impl Parser<'_> {
         let error = |message: &str| Err(ParseError::new(opening..self.consumed, message));
         if start > end {
             return error("this window ends before it starts");
+        } else if self.atoms.is_some() && [start, end].iter().any(|it| it.fract() > 0.0) {
+            return error("this window counts steps, so its bounds are whole numbers");
         }
         // A step such as 1/60 is stored rounded, and 1 / 0.0166667 still means the sixtieth.
         let step = self.signature.step;

@@ -10,7 +10,10 @@ pub(super) const MAX_PAIRS: usize = 2_000_000;
 /// It also ends once it has this many differences.
 pub(super) const MAX_DIFFERENCES: usize = 10_000;
 /// The most words that are listed for one group.
-pub(super) const MAX_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
+
+/// The most of a group that are put to the systems, unless all are to be listed.
+const MAX_CONFIRMED: usize = 10;
 
 /// What `diff` found. This is also its JSON form.
 #[derive(Default, Serialize)]
@@ -57,10 +60,37 @@ pub struct Difference {
     pub parting: Option<Parting>,
 }
 
+impl Comparison {
+    /// Leaves each group only its first word.
+    pub fn forget_lists(&mut self) {
+        self.differences.iter_mut().for_each(|difference| difference.words.clear());
+    }
+}
+
+/// How many of each group's shortest words are found.
+#[derive(Clone, Copy)]
+pub enum Listing {
+    First,
+    /// Enough that one wrong word of a model does not hide a group from the systems.
+    ToConfirm,
+    All,
+}
+
+impl Listing {
+    pub(super) fn limit(self) -> usize {
+        match self {
+            Self::First => 1,
+            Self::ToConfirm => MAX_CONFIRMED,
+            Self::All => MAX_LISTED,
+        }
+    }
+}
+
 impl Difference {
     /// One that is not known to be of a group.
     pub(super) fn alone(word: Value, a: Value, b: Value) -> Self {
-        Self { word, a, b, count: 1, words: Vec::new(), parting: None }
+        let words = vec![word.clone()];
+        Self { word, a, b, count: 1, words, parting: None }
     }
 
     pub(super) fn length(&self) -> usize {

@@ -7,7 +7,7 @@ use super::comparison::{Comparison, Difference};
 impl Comparison {
     /// The words to put to both systems.
     pub fn witnesses(&self) -> Vec<Value> {
-        let differences = self.differences.iter().map(|difference| &difference.word);
+        let differences = self.differences.iter().flat_map(|difference| &difference.words);
         differences.chain(self.renamed.keys().map(|name| &self.renamed_at[name])).cloned().collect()
     }
 
@@ -16,7 +16,8 @@ impl Comparison {
         let (claimed, renamed) =
             (std::mem::take(&mut self.differences), std::mem::take(&mut self.renamed));
         let (mut answers, mut misfits) = (ours.iter().zip(theirs), 0);
-        let of_differences = Vec::from_iter(answers.by_ref().take(claimed.len()));
+        let of_differences =
+            Vec::from_iter(answers.by_ref().take(claimed.iter().map(|it| it.words.len()).sum()));
         let mut shown = Vec::new();
         for ((from, to), (a, b)) in renamed.into_iter().zip(answers) {
             if [a, b].map(|it| it.as_array().and_then(|it| it.last()?.as_str()))
@@ -28,20 +29,34 @@ impl Comparison {
                 shown.push((self.renamed_at[&from].clone(), a, b));
             }
         }
-        for (difference, (a, b)) in claimed.into_iter().zip(of_differences) {
-            match self.first_difference(&difference.word, a, b) {
-                Some(real) if real.is_like(&difference) => self.differences.push(difference),
-                _ => {
-                    misfits += 1;
-                    shown.push((difference.word, a, b));
+        let mut answers = of_differences.into_iter();
+        for mut group in claimed {
+            let asked = std::mem::take(&mut group.words);
+            // Members that were not asked may be real, though these are not.
+            let has_more = group.count as usize > asked.len();
+            for (word, (a, b)) in asked.into_iter().zip(answers.by_ref()) {
+                match self.first_difference(&word, a, b) {
+                    Some(real) if real.word == word && real.is_like(&group) => {
+                        group.words.push(word)
+                    }
+                    _ => {
+                        (misfits, group.count) = (misfits + 1, group.count.saturating_sub(1));
+                        shown.push((word, a, b));
+                    }
                 }
+            }
+            match group.words.first().cloned() {
+                Some(word) if word == group.word => self.differences.push(group),
+                Some(word) => self.differences.push(Difference { word, parting: None, ..group }),
+                None => self.complete &= !has_more,
             }
         }
         // Where a model is wrong, the systems may differ all the same.
         for (word, a, b) in shown {
             let real = self.first_difference(&word, a, b);
-            let is_new =
-                |real: &Difference| !self.differences.iter().any(|known| known.is_like(real));
+            let is_new = |real: &Difference| {
+                !self.differences.iter().any(|known| known.words.contains(&real.word))
+            };
             let real = real.filter(is_new);
             self.differences.extend(real);
         }
@@ -68,6 +83,6 @@ impl Comparison {
 
 impl Difference {
     fn is_like(&self, other: &Self) -> bool {
-        (&self.word, &self.a, &self.b) == (&other.word, &other.a, &other.b)
+        (&self.a, &self.b) == (&other.a, &other.b)
     }
 }

@@ -15,15 +15,18 @@ use std::sync::Arc;
 
 use surmise_sdk::{Error, Result};
 
-use self::comparison::MAX_LISTED;
-pub use self::comparison::{Comparison, Difference, Parting};
+pub use self::comparison::{Comparison, Difference, Listing, Parting};
 use crate::loaded::Loaded;
 use crate::model::{SavedMachine, revive};
 use crate::registry::Registry;
 
-/// With `all`, each difference lists its group's shortest words.
-pub fn compare(a: &Path, b: &Path, all: bool, registry: &Arc<Registry>) -> Result<Comparison> {
-    let listed = if all { MAX_LISTED } else { 1 };
+pub fn compare(
+    a: &Path,
+    b: &Path,
+    listing: Listing,
+    registry: &Arc<Registry>,
+) -> Result<Comparison> {
+    let listed = listing.limit();
     let ((ours, our_caveats), (theirs, their_caveats)) =
         (SavedMachine::read(a)?, SavedMachine::read(b)?);
     let algebras = [&ours, &theirs].map(|model| model.algebra().cloned());
@@ -62,9 +65,6 @@ pub fn compare(a: &Path, b: &Path, all: bool, registry: &Arc<Registry>) -> Resul
     if let Some(bound) = found.word_length {
         // Each word is the shortest of its group, so no group within the bound is lost.
         found.differences.retain(|difference| difference.length() <= bound);
-    }
-    if !all {
-        found.differences.iter_mut().for_each(|difference| difference.words.clear());
     }
     found.equivalent = found.differences.is_empty() && found.renamed.is_empty();
     Ok(Comparison { symbols, algebras, ..found })

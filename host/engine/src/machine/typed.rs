@@ -9,13 +9,15 @@ use super::symbols::Symbols;
 pub(crate) struct Line {
     pub word: Word,
     pub answer: Option<Value>,
+    /// If the line has no `answer`, a key that may have been meant for it.
+    pub stray: Option<String>,
 }
 
 /// Reads a line of `{"word", "answer"}`, or a bare word. One that starts as JSON does must be JSON, or a
 /// slip in it would pass for another word.
 pub(crate) fn parse_line(line: &str, symbols: &Symbols) -> Result<Line> {
     let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
-    let bare = |word| Line { word, answer: None };
+    let bare = |word| Line { word, answer: None, stray: None };
     if !line.trim_start().starts_with(['"', '[', '{']) {
         return parse_word(line, symbols).map(bare);
     }
@@ -24,7 +26,11 @@ pub(crate) fn parse_line(line: &str, symbols: &Symbols) -> Result<Line> {
             let word =
                 record.get("word").ok_or_else(|| Error::invalid("the line has no `word`"))?;
             let word = symbols.word_from_json(word)?;
-            Ok(Line { word, answer: record.remove("answer").filter(|it| !it.is_null()) })
+            // `find` and `audit` have their own names for it.
+            let answer =
+                ["answer", "outputs", "label"].into_iter().find_map(|key| record.remove(key));
+            let stray = record.keys().find(|key| *key != "word" && answer.is_none()).cloned();
+            Ok(Line { word, answer: answer.filter(|it| !it.is_null()), stray })
         }
         Ok(json) => symbols.word_from_json(&json).map(bare),
         Err(cause) => {

@@ -109,7 +109,7 @@ pub fn audit(
     model.warn_of_limit();
     let mut audit = Audit::default();
     for mut property in properties {
-        property.doubts(machine, symbols).iter().for_each(|doubt| tracing::warn!("{doubt}"));
+        property.doubts(Some(machine), symbols).iter().for_each(|doubt| tracing::warn!("{doubt}"));
         audit.properties.push(match property.violation(machine, symbols, longest)? {
             Some(word) => Finding::violated(&property, &word, &machine.answer(&word), symbols),
             None => {

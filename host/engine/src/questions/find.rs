@@ -38,7 +38,7 @@ pub fn find(
         None => {
             let mut query = Query::new(query, symbols)?;
             query
-                .doubts(&model.machine, symbols)
+                .doubts(Some(&model.machine), symbols)
                 .iter()
                 .for_each(|doubt| tracing::warn!("{doubt}"));
             query.shortest(&model.machine, symbols, model.longest())?
@@ -75,7 +75,11 @@ fn containing(pattern: &str, algebra: &DynAlgebra, registry: &Arc<Registry>) -> 
         }
     };
     // On its own first, so that an error counts from its start and a stray `)` cannot close the group around it.
-    let alone = automaton(pattern)?;
+    let alone = automaton(pattern).map_err(|error| {
+        let cause =
+            error.message().split_once("`: ").map_or(error.message(), |(_oracle, cause)| cause);
+        Error::new(error.kind(), cause).context("in the query")
+    })?;
     if alone.shortest_accepted(algebra, || surmise_sdk::Pick::Least).is_none() {
         tracing::warn!(
             "the query matches no word of the model's alphabet, so the model says nothing of it"

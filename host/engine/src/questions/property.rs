@@ -114,8 +114,8 @@ impl Property {
         Ok(None)
     }
 
-    /// A warning for each atom that nothing in the machine meets.
-    pub(crate) fn doubts(&self, machine: &Labelled, symbols: &Symbols) -> Vec<String> {
+    /// A warning for each atom that nothing in the machine meets, or with none, in the runs so far.
+    pub(crate) fn doubts(&self, machine: Option<&Labelled>, symbols: &Symbols) -> Vec<String> {
         let doubts = self.violation.doubts(machine, symbols).into_iter();
         doubts.map(|doubt| format!("in the property `{}`, {doubt}", self.name)).collect()
     }
@@ -159,8 +159,11 @@ impl Query {
     }
 
     /// An output that never comes may be just what a property is for, so it is no error.
-    pub(super) fn doubts(&self, machine: &Labelled, symbols: &Symbols) -> Vec<String> {
-        let mut given = Vec::from_iter(machine.step_outputs());
+    pub(super) fn doubts(&self, machine: Option<&Labelled>, symbols: &Symbols) -> Vec<String> {
+        let (source, mut given) = match machine {
+            Some(machine) => ("the model", Vec::from_iter(machine.step_outputs())),
+            None => ("these runs", (0..symbols.outputs().len()).map(Output::new).collect()),
+        };
         given.sort_unstable();
         let outputs = Vec::from_iter(given.iter().map(|&output| symbols.output_name(output)));
         let inputs = symbols.input_names();
@@ -175,7 +178,7 @@ impl Query {
                 Matcher::Is(name) => (format!("is {name:?}"), name.as_str()),
                 Matcher::Matches(regex) => (format!("matches /{regex}/"), regex.as_str()),
             };
-            Some(format!("no {noun} of the model {verb}; {}", suggest(text, names.iter().copied())))
+            Some(format!("no {noun} of {source} {verb}; {}", suggest(text, names.iter().copied())))
         };
         self.atoms.iter().filter_map(doubt).collect()
     }

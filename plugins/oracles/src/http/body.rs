@@ -1,12 +1,12 @@
 //! A request's body. Each value is encoded for its place, so that it stays a value.
 
 use indexmap::IndexMap;
-use serde_json::{Number, Value};
+use serde_json::Value;
 use surmise_sdk::{Error, Result};
 
 use super::options::{self, Field};
 use crate::readable::{json_escaped, percent_encoded};
-use crate::variables::{Piece, Template, Values, Variables};
+use crate::variables::{Piece, Template, Values, Variable, Variables};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -23,6 +23,8 @@ pub(super) enum Json {
     Text(Template),
     /// A number, unless a capture has made it something else.
     Number(Template),
+    /// An argument, in its own JSON form.
+    Argument(Variable),
     List(Vec<Json>),
     Table(Vec<(Template, Json)>),
 }
@@ -70,7 +72,7 @@ impl Body {
 
     pub(super) fn fill(&self, values: &Values) -> Vec<u8> {
         match self {
-            Self::Json(json) => json.fill(values).to_string().into(),
+            Self::Json(json) => json.fill(values).into(),
             Self::Form(fields) => fields.fill(values).into(),
             Self::Text(text, escape) => text.fill_with(values, |value| escape.apply(value)),
         }
@@ -84,6 +86,7 @@ impl Json {
                 let text = Template::new(text, variables)?;
                 match text.pieces() {
                     [Piece::Value(only)] if variables.is_number(*only) => Self::Number(text),
+                    [Piece::Value(only)] if variables.is_argument(*only) => Self::Argument(*only),
                     _ => Self::Text(text),
                 }
             }
@@ -102,19 +105,26 @@ impl Json {
         })
     }
 
-    fn fill(&self, values: &Values) -> Value {
+    /// As text, so that a number keeps all its digits.
+    fn fill(&self, values: &Values) -> String {
         let text =
             |template: &Template| String::from_utf8_lossy(&template.fill(values)).into_owned();
+        let string = |template| Value::from(text(template)).to_string();
         match self {
-            Self::Fixed(value) => value.clone(),
-            Self::Text(template) => text(template).into(),
-            Self::Number(template) => match text(template).parse::<Number>() {
-                Ok(number) => number.into(),
-                Err(_) => text(template).into(),
-            },
-            Self::List(items) => items.iter().map(|item| item.fill(values)).collect(),
+            Self::Fixed(value) => value.to_string(),
+            Self::Argument(argument) => values.argument(*argument).to_string(),
+            Self::Number(template) if text(template).parse::<serde_json::Number>().is_ok() => {
+                text(template)
+            }
+            Self::Text(template) | Self::Number(template) => string(template),
+            Self::List(items) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(|it| it.fill(values))).join(","))
+            }
             Self::Table(entries) => {
-                entries.iter().map(|(key, item)| (text(key), item.fill(values))).collect()
+                let entries = entries
+                    .iter()
+                    .map(|(key, item)| format!("{}:{}", string(key), item.fill(values)));
+                format!("{{{}}}", Vec::from_iter(entries).join(","))
             }
         }
     }

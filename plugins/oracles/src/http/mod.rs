@@ -58,7 +58,7 @@ pub(crate) fn build(options: Options, context: &Context) -> Result<Http> {
         return Err(Error::invalid("`tls` needs a `url` that starts with `https://`").at("tls"));
     }
     let tls = first.is_secure.then(|| Tls::new(&options.tls.clone().unwrap_or_default(), context));
-    let plan = Plan::new(&options)?;
+    let plan = Plan::new(&options, context)?;
     let addresses = origins.iter().map(|origin| origin.address.clone());
     let life = (&options.service, &options.reset.renewal);
     let copies = Copies::new(addresses, life, Sign::Tcp, &plan.variables, context)?.into();
@@ -81,6 +81,7 @@ impl Oracle for Http {
         let Service { plan, copies, .. } = &*self.service;
         let mut description = Description::mealy(plan.inputs.keys(), self.identity.clone());
         description.copies = copies.count();
+        description.takes_arguments = true;
         description
     }
 
@@ -90,7 +91,7 @@ impl Oracle for Http {
 
     fn review(&self, outputs: &[&str]) -> Result<Vec<String>> {
         let Service { plan, wire, .. } = &*self.service;
-        let mut warnings = plan.variables.watches.warnings(outputs);
+        let mut warnings = plan.variables.warnings(outputs);
         match outputs {
             [only] if *only == plan.names.closed => return Err(wire.never_answered()),
             ["400"] if wire.tls.is_none() => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use surmise_sdk::{Error, Result};
+use surmise_sdk::{Context, Error, Result};
 
 use super::options::{self, Names, Options, Status};
 use super::request::{self, Headers, Request};
@@ -46,18 +46,24 @@ struct Compiler {
 }
 
 impl Plan {
-    pub(super) fn new(options: &Options) -> Result<Self> {
-        let variables = Variables::new(&options.service.variables, Notation::default())?;
+    pub(super) fn new(options: &Options, context: &Context) -> Result<Self> {
+        let variables = Variables::new(&options.service.variables, Notation::default())?
+            .with_arguments(context.arguments());
         let headers = request::headers(&options.headers, &variables)?;
         let mut compiler = Compiler { variables, clients: IndexSet::new(), headers };
 
         settings::check_inputs(options.inputs.keys())?;
         let mut inputs = IndexMap::new();
         for (name, request) in &options.inputs {
+            compiler.variables.input = Some(name.clone());
             let call = compiler.call(request, &format!("inputs.{name}"));
+            let call = call.and_then(|call| {
+                compiler.variables.arguments.check_sent(name, request).map(|()| call)
+            });
             let call = call.map_err(|error| error.at(name).at("inputs"))?;
             inputs.insert(name.clone(), Call { input: Some(inputs.len()), ..call });
         }
+        compiler.variables.input = None;
         let reset_steps =
             settings::each(&options.reset.steps, |index, step| compiler.step(index, step, &inputs));
         let reset_steps = reset_steps.map_err(|error| error.at("steps").at("reset"))?;
@@ -108,6 +114,7 @@ impl Compiler {
                 if step.request
                     == options::Request { client: client.clone(), ..Default::default() } =>
             {
+                self.variables.arguments.check_plain(name)?;
                 let names = Vec::from_iter(inputs.keys().map(String::as_str));
                 let input = &inputs[find_input(name, &names).map_err(|error| error.at("input"))?];
                 let client = if client.is_some() { self.client(client) } else { input.client };
@@ -119,6 +126,13 @@ impl Compiler {
                 ));
             }
         };
+        if let Some(Status::Class(class)) = &step.expect
+            && class.len() == 3
+            && class.to_lowercase().ends_with("xx")
+        {
+            let error = Error::invalid("`expect` is one whole output, and not a class of statuses");
+            return Err(error.with_help("write the status, as in `expect = 200`").at("expect"));
+        }
         let watch = self.variables.watches.add(format!(
             "`{place}` always got a status of 400 or more, so it may reset nothing; if that is right, say so with `expect`"
         ));

@@ -175,7 +175,7 @@ fn fill_header(name: &str, template: &Template, sender: &Sender<'_>) -> Result<V
         };
         let variable = sender.values.variables().name(variable);
         return Err(Error::failed(format!(
-            "the variable `{variable}` holds {fault}, which cannot go into the header `{name}`"
+            "the value of `{variable}` holds {fault}, which cannot go into the header `{name}`"
         ))
         .with_help("narrow its capture with a `pattern`"));
     }

@@ -15,6 +15,8 @@ pub(super) struct Rule {
     statuses: Vec<String>,
     source: Source,
     rule: rules::Rule,
+    /// On whether any reply has its `header` or `json`, unless only some statuses need to.
+    watch: Option<Watch>,
 }
 
 #[derive(Clone)]
@@ -61,7 +63,12 @@ impl Rule {
         let pattern = rule.pattern.as_deref();
         let pattern = pattern.unwrap_or(if matches!(source, Source::Nothing) { "" } else { WHOLE });
         let written = rules::Written { index, pattern, output, capture, inputs, has_status: true };
-        Ok(Self { statuses, source, rule: rules::Rule::new(&written, names, variables)? })
+        let place =
+            rule.place.json.as_ref().or(rule.place.header.as_ref()).filter(|_| statuses.is_empty());
+        let watch = place.map(|place| variables.watches.add(format!(
+            "`rules[{index}]` never found `{place}` in a reply, so the model may lack what it tells apart; check it with `surmise query`"
+        )));
+        Ok(Self { statuses, source, watch, rule: rules::Rule::new(&written, names, variables)? })
     }
 
     /// Captures and returns the output, if all of its conditions hold.
@@ -78,6 +85,9 @@ impl Rule {
             return Ok(None);
         }
         let texts = evidence.texts(&self.source)?;
+        if let Some(watch) = self.watch.filter(|_| !texts.is_empty()) {
+            values.variables().watches.note_match(watch);
+        }
         let Some(text) = texts.iter().find(|text| self.rule.matches(input, text)) else {
             return Ok(None);
         };

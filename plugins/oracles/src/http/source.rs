@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
-use serde_json_path::JsonPath;
+use serde_json::value::RawValue;
+use serde_json_path::{JsonPath, NormalizedPath, PathElement};
 use surmise_sdk::{Error, Result};
 use ureq_proto::http::HeaderName;
 use ureq_proto::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
@@ -70,10 +72,14 @@ impl<'a> Evidence<'a> {
                 let body = self.body()?;
                 let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
                 let json = self.json.get_or_init(|| serde_json::from_slice(body).ok());
-                let nodes = json.iter().flat_map(|json| path.query(json));
-                let texts = nodes.filter_map(|node| match node {
+                let nodes = json.iter().flat_map(|json| path.query_located(json));
+                let texts = nodes.filter_map(|node| match node.node() {
                     Value::Null => None,
                     Value::String(text) => Some(text.as_bytes().into()),
+                    // Reading it has rounded a long id, and made `1.1` of `1.10`.
+                    Value::Number(number) if number.is_f64() => {
+                        as_written(body, node.location()).map(|it| it.as_bytes().into())
+                    }
                     other => Some(other.to_string().into_bytes().into()),
                 });
                 texts.collect()
@@ -104,4 +110,16 @@ impl<'a> Evidence<'a> {
             _ => Ok(body),
         }
     }
+}
+
+fn as_written<'a>(json: &'a [u8], path: &NormalizedPath<'_>) -> Option<&'a str> {
+    let inner = |outer: &'a RawValue, step: &PathElement<'_>| match *step {
+        PathElement::Name(name) => {
+            serde_json::from_str::<BTreeMap<String, _>>(outer.get()).ok()?.remove(name)
+        }
+        PathElement::Index(index) => {
+            serde_json::from_str::<Vec<_>>(outer.get()).ok()?.get(index).copied()
+        }
+    };
+    path.iter().try_fold(serde_json::from_slice(json).ok()?, inner).map(RawValue::get)
 }

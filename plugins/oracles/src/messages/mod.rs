@@ -48,7 +48,7 @@ impl Messenger {
         let (one, many) = (("address", &talk.address), ("addresses", &talk.addresses[..]));
         let addresses = server::listed(one, many, "127.0.0.1:{port}", &talk.service, Address::new)?;
         let sign = if matches!(wire.framing, Framing::Datagram) { Sign::Udp } else { Sign::Tcp };
-        let protocol = Protocol::new(talk, reply, wire, turn)?;
+        let protocol = Protocol::new(talk, reply, wire, turn, context)?;
         let life = (&talk.service, &talk.reset.renewal);
         let copies = Copies::new(addresses, life, sign, &protocol.variables, context)?.into();
         let silences = Silences::new(&protocol).into();
@@ -69,6 +69,7 @@ impl Oracle for Messenger {
         let mut description =
             Description::mealy(self.protocol.inputs.keys(), self.identity.clone());
         description.copies = self.copies.count();
+        description.takes_arguments = true;
         description
     }
 
@@ -84,7 +85,7 @@ impl Oracle for Messenger {
         let Names { silence, closed, .. } = &self.protocol.names;
         let has_replies = outputs.iter().any(|output| output != silence && output != closed);
         let mut warnings = self.silences.review(has_replies)?;
-        warnings.extend(self.protocol.variables.watches.warnings(outputs));
+        warnings.extend(self.protocol.variables.warnings(outputs));
         Ok(warnings)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
-use surmise_sdk::{Error, Result};
+use surmise_sdk::{Context, Error, Result};
 
 use super::framing::Framing;
 use super::options::{self, Encoding, Late, Names, ResetConnection, Talk};
@@ -103,6 +103,7 @@ impl Protocol {
         reply: &options::Reply,
         wire: Wire,
         turn: impl Fn(&X) -> Result<Turn>,
+        context: &Context,
     ) -> Result<Self> {
         let Talk { service, reset, encoding, .. } = talk;
         let reply_encoding = reply.encoding.unwrap_or(*encoding);
@@ -110,16 +111,19 @@ impl Protocol {
             hex_requests: *encoding == Encoding::Hex,
             hex_replies: reply_encoding == Encoding::Hex,
         };
-        let mut variables = Variables::new(&service.variables, notation)?;
-        variables.switched_off = wire.is_of_release_1;
+        let mut variables =
+            Variables::new(&service.variables, notation)?.with_arguments(context.arguments());
+        variables.switched_off = wire.is_of_release_1 && context.arguments().is_empty();
         let mut compiler = Compiler { variables, clients: IndexSet::new(), encoding: *encoding };
 
         settings::check_inputs(talk.inputs.keys())?;
         let mut inputs = IndexMap::new();
         for (name, input) in &talk.inputs {
+            compiler.variables.input = Some(name.clone());
             let request = compiler.input(name, input, &turn).map_err(|it| it.at(name).at("inputs"));
             inputs.insert(name.clone(), Request { input: Some(inputs.len()), ..request? });
         }
+        compiler.variables.input = None;
         let reset_steps = settings::each(&reset.steps, |index, step| {
             compiler.reset_step(index, step, &inputs, turn(&step.more)?)
         });
@@ -171,12 +175,19 @@ impl Protocol {
 
     pub(super) fn fill(&self, text: &Template, values: &Values) -> Result<Vec<u8>> {
         let Some(mut bytes) = self.sent_encoding.filled(text.fill(values)) else {
-            let names = Vec::from_iter(text.variables().map(|it| self.variables.placeholder(it)));
+            let names =
+                Vec::from_iter(text.variables().map(|it| format!("`{}`", self.variables.name(it))));
+            let help = match text.variables().any(|it| self.variables.is_argument(it)) {
+                true => {
+                    "a number must fit one byte, or the bits after its name, as in `${arg:size:16}` or `${arg:size:32le}`"
+                }
+                false => "a first value or a capture must be two hex digits a byte",
+            };
             return Err(Error::failed(format!(
                 "with {}, the request is not hex",
                 names.join(" and ")
             ))
-            .with_help("a first value or a capture must be two hex digits a byte"));
+            .with_help(help));
         };
         bytes.extend_from_slice(&self.suffix);
         Ok(bytes)
@@ -228,6 +239,13 @@ impl Compiler {
         input: &options::Input<X>,
         turn: impl Fn(&X) -> Result<Turn>,
     ) -> Result<Request> {
+        self.variables.arguments.check_sent(
+            name,
+            match input {
+                options::Input::Text(text) => text,
+                options::Input::Table(request) => &request.send,
+            },
+        )?;
         let (text, client, turn) = match input {
             options::Input::Text(text) => (self.template(text)?, &None, Turn::None),
             options::Input::Table(options::Request { send, client, more }) => {
@@ -252,6 +270,7 @@ impl Compiler {
                 self.request(text, client, turn, &format!("reset.steps[{index}]"))
             }
             (None, Some(name), Turn::None) => {
+                self.variables.arguments.check_plain(name)?;
                 let names = Vec::from_iter(inputs.keys().map(String::as_str));
                 let input =
                     &inputs[rules::find_input(name, &names).map_err(|it| it.at("input"))?];

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
 use surmise_sdk::{Error, ErrorKind, Exchange, Result, Session};
 
 use super::framing::{Framing, Inbox};
@@ -346,6 +347,11 @@ impl Session for Conversation {
     fn reset(&mut self) -> Result<()> {
         self.transcript = Transcript::default();
         self.begin_query().map_err(|error| self.values.conceal_error(error))
+    }
+
+    fn step_with(&mut self, input: &str, arguments: &Value) -> Result<String> {
+        self.values.set_arguments(arguments);
+        self.step(input)
     }
 
     fn step(&mut self, input: &str) -> Result<String> {

@@ -112,8 +112,11 @@ impl Rule {
             (Part::Text(text), _) => Piece::Own(text.clone()),
             (Part::Status, _) => Piece::Own(subject.status.into()),
             // However short it is, this one is known to be the value.
-            (Part::Group(number), Some((variable, ..))) if group(*number).is_some() => {
-                Piece::Own(values.variables().placeholder(*variable))
+            (Part::Group(number), Some((variable, ..)))
+                if let Some(name) =
+                    group(*number).and_then(|it| values.stand_in(*variable, it)) =>
+            {
+                Piece::Own(name)
             }
             (Part::Group(number), _) => Piece::Quoted(group(*number).unwrap_or_default().into()),
         };

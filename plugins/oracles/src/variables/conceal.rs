@@ -2,7 +2,6 @@
 
 use memchr::memmem;
 
-use super::{Variable, Variables};
 use crate::readable;
 
 /// A shorter value, such as the id 1, would be found in every other reply.
@@ -10,46 +9,86 @@ const SHORTEST_VALUE: usize = 4;
 /// A value with fewer different bytes, such as `1000`, may be part of another word by chance.
 const UNMISTAKABLE_VARIETY: usize = 7;
 
-pub(super) fn conceal<'a>(
-    text: &[u8],
-    hidden: impl IntoIterator<Item = &'a (Variable, Vec<u8>)>,
-    variables: &Variables,
-) -> Vec<u8> {
+/// Each value comes with what stands for it. Returns the text, and the positions of the values that it held.
+pub(super) fn conceal(text: &[u8], hidden: &[(&[u8], &str)]) -> (Vec<u8>, Vec<usize>) {
     let mut found = Vec::new();
-    for (variable, value) in hidden.into_iter().filter(|(_, value)| value.len() >= SHORTEST_VALUE) {
-        let anywhere = variety(value) >= UNMISTAKABLE_VARIETY;
-        for form in forms(value) {
-            let spans = occurrences(&form, text).filter(|&span| anywhere || is_word(text, span));
-            found.extend(spans.map(|span| (span, *variable)));
-        }
+    for (position, (value, _)) in
+        hidden.iter().enumerate().filter(|(_, it)| it.0.len() >= SHORTEST_VALUE)
+    {
+        let (anywhere, forms) = (variety(value) >= UNMISTAKABLE_VARIETY, forms(value));
+        let spans =
+            forms.iter().flat_map(|form| occurrences(form, text)).chain(escaped(value, text));
+        found.extend(
+            spans.filter(|&span| anywhere || is_word(text, span)).map(|span| (span, position)),
+        );
     }
     found.sort_by_key(|&((start, end), _)| (start, std::cmp::Reverse(end)));
-    let (mut concealed, mut done) = (Vec::new(), 0);
-    for ((start, end), variable) in found {
+    let (mut concealed, mut held, mut done) = (Vec::new(), Vec::new(), 0);
+    for ((start, end), position) in found {
         if start >= done {
-            concealed.extend_from_slice(&text[done..start]);
-            concealed.extend(variables.placeholder(variable).bytes());
+            concealed.extend([&text[done..start], hidden[position].1.as_bytes()].concat());
+            held.push(position);
         }
         done = done.max(end);
     }
     concealed.extend_from_slice(&text[done..]);
-    concealed
+    (concealed, held)
 }
 
 fn forms(value: &[u8]) -> Vec<Vec<u8>> {
-    let text = String::from_utf8_lossy(value);
-    let written = [
-        hex::encode(value),
-        readable::text(value),
-        readable::percent_encoded(value),
-        readable::json_escaped(&text),
-        html_escape::encode_quoted_attribute(&text).into(),
-    ];
+    let written = [hex::encode(value), readable::text(value), readable::percent_encoded(value)];
     let mut forms =
         Vec::from_iter(written.map(String::into_bytes).into_iter().chain([value.into()]));
     forms.sort();
     forms.dedup();
     forms
+}
+
+/// Where the value stands with any of its marks escaped as in a URL, in JSON or in a page. Servers differ in
+/// which marks they escape.
+fn escaped(value: &[u8], text: &[u8]) -> Vec<(usize, usize)> {
+    let is_plain = value.iter().all(u8::is_ascii_alphanumeric);
+    let Some(value) = str::from_utf8(value).ok().filter(|_| !is_plain) else { return Vec::new() };
+    let spellings = Vec::from_iter(value.chars().map(spellings));
+    let end_from = |start: usize| {
+        spellings.iter().try_fold(start, |at, own| {
+            let fits = |it: &&String| {
+                text[at..]
+                    .get(..it.len())
+                    .is_some_and(|part| part.eq_ignore_ascii_case(it.as_bytes()))
+            };
+            let escape = own[1..].iter().find(fits);
+            Some(
+                at + escape
+                    .or(Some(&own[0]).filter(|it| text[at..].starts_with(it.as_bytes())))?
+                    .len(),
+            )
+        })
+    };
+    (0..text.len()).filter_map(|start| Some((start, end_from(start)?))).collect()
+}
+
+/// The character itself, and then its escapes.
+fn spellings(letter: char) -> Vec<String> {
+    let (own, code) = (letter.to_string(), u32::from(letter));
+    if letter.is_ascii_alphanumeric() {
+        return vec![own];
+    }
+    let units = Vec::from_iter(
+        letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")),
+    );
+    let escapes = [
+        own.bytes().map(|byte| format!("%{byte:02x}")).collect(),
+        units.concat(),
+        readable::json_escaped(&own),
+        format!("\\{letter}"),
+        html_escape::encode_quoted_attribute(&own).into(),
+        format!("&#{code};"),
+        format!("&#{code:03};"),
+        format!("&#x{code:x};"),
+        own.replace(' ', "+"),
+    ];
+    [own.clone()].into_iter().chain(escapes.into_iter().filter(|escape| *escape != own)).collect()
 }
 
 /// Where `form` stands, whole or up to where an excerpt cuts it off.
@@ -73,13 +112,18 @@ fn is_word(text: &[u8], (start, end): (usize, usize)) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::variables::{First, Notation};
 
     fn concealed(value: &str, text: &str) -> String {
-        let declarations = [("v".to_owned(), First::Number(0))].into();
-        let variables = Variables::new(&declarations, Notation::default()).unwrap();
-        let hidden = [(Variable(0), value.into())];
-        String::from_utf8(conceal(text.as_bytes(), &hidden, &variables)).unwrap()
+        String::from_utf8(conceal(text.as_bytes(), &[(value.as_bytes(), "${var:v}")]).0).unwrap()
+    }
+
+    #[test]
+    fn a_token_is_found_whichever_of_its_marks_are_escaped() {
+        for text in ["a/b%20c%2b%C3%A9", "a%2Fb+c%2B%c3%a9", r"a\/b c+\u00e9", "a&#x2F;b c&#43;é"]
+        {
+            assert_eq!(concealed("a/b c+é", text), "${var:v}", "{text}");
+        }
+        assert_eq!(concealed("a/b c+é", "A/B C+é"), "A/B C+é");
     }
 
     #[test]

@@ -1,10 +1,12 @@
-//! Text of a request in which `${var:NAME}` stands for a value. `$${var:` stands for `${var:` itself.
+//! Text of a request in which `${var:NAME}` or `${arg:NAME}` stands for a value. `$${var:` stands for
+//! `${var:` itself, and `$${arg:` likewise.
 
 use surmise_sdk::{Error, Result};
 
 use super::{Values, Variable, Variables, is_name};
 
-const OPENING: &str = "${var:";
+const VARIABLE: &str = "${var:";
+const ARGUMENT: &str = "${arg:";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Template(Vec<Piece>);
@@ -24,20 +26,30 @@ impl Template {
     /// For text in which `${NAME}` is no slip, such as a script.
     pub(crate) fn quiet(written: &str, variables: &Variables) -> Result<Self> {
         let (mut pieces, mut rest) = (Vec::new(), written);
-        while let Some((before, after)) =
-            rest.split_once(OPENING).filter(|_| !variables.switched_off)
-        {
+        // Each is plain text in a pipeline that release 1 could run.
+        let openings =
+            [(VARIABLE, !variables.switched_off), (ARGUMENT, !variables.arguments.is_empty())];
+        let next = |text: &str| {
+            openings.iter().filter(|it| it.1).filter_map(|it| Some((text.find(it.0)?, it.0))).min()
+        };
+        while let Some((at, opening)) = next(rest) {
+            let (before, after) = (&rest[..at], &rest[at + opening.len()..]);
             if let Some(before) = before.strip_suffix('$') {
-                pieces.push(Piece::Text(format!("{before}{OPENING}")));
+                pieces.push(Piece::Text(format!("{before}{opening}")));
                 rest = after;
                 continue;
             }
             let name;
             (name, rest) = after.split_once('}').ok_or_else(|| {
-                Error::invalid("`${var:` has no closing `}`")
-                    .with_help("write `$${var:` for the text itself")
+                Error::invalid(format!("`{opening}` has no closing `}}`"))
+                    .with_help(format!("write `${opening}` for the text itself"))
             })?;
-            pieces.extend([Piece::Text(before.into()), Piece::Value(variables.find(name)?)]);
+            let value = if opening == VARIABLE {
+                variables.find(name)
+            } else {
+                variables.find_argument(name)
+            };
+            pieces.extend([Piece::Text(before.into()), Piece::Value(value?)]);
         }
         pieces.push(Piece::Text(rest.into()));
         pieces.retain(|piece| !matches!(piece, Piece::Text(text) if text.is_empty()));
@@ -90,6 +102,11 @@ fn warn_of_lookalikes(written: &str, variables: &Variables) {
             Some(name) if variables.switched_off && is_name(name) => tracing::warn!(
                 "`${{{inside}}}` is sent as it stands, because the variable `{name}` is not declared in `variables`"
             ),
+            None if inside.starts_with("arg:") && variables.arguments.is_empty() => {
+                tracing::warn!(
+                    "`${{{inside}}}` is sent as it stands, because the pipeline has no `[arguments]`"
+                );
+            }
             None if is_name(inside) => tracing::warn!(
                 "`${{{inside}}}` is sent as it stands; write `${{var:{inside}}}` for a variable, or `${{env:{inside}}}` for a secret"
             ),

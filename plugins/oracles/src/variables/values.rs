@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use serde_json::Value;
 use surmise_sdk::{Error, Result};
 
 use super::conceal::conceal;
@@ -17,12 +18,24 @@ const EARLIER_VALUES_KEPT: usize = 256;
 
 pub(crate) struct Values {
     variables: Arc<Variables>,
+    /// The declared variables', and then the arguments'.
     current: Vec<Vec<u8>>,
+    /// Those of the latest input, as they came.
+    arguments: Value,
     /// Each fresh or captured value of this query.
-    hidden: Vec<(Variable, Vec<u8>)>,
-    earlier: VecDeque<(Variable, Vec<u8>)>,
+    hidden: Vec<Hidden>,
+    earlier: VecDeque<Hidden>,
     /// The variables that the latest reset or step set.
     captured: Vec<Variable>,
+}
+
+struct Hidden {
+    variable: Variable,
+    value: Vec<u8>,
+    /// What stands for it.
+    placeholder: String,
+    /// Whether the latest reset or step brought it.
+    is_new: bool,
 }
 
 impl Values {
@@ -30,6 +43,7 @@ impl Values {
         Self {
             variables: Arc::clone(variables),
             current: vec![Vec::new(); variables.declared.len()],
+            arguments: Value::Null,
             hidden: Vec::new(),
             earlier: VecDeque::new(),
             captured: Vec::new(),
@@ -45,13 +59,13 @@ impl Values {
         self.begin_step();
         self.earlier.extend(self.hidden.drain(..));
         self.earlier.drain(..self.earlier.len().saturating_sub(EARLIER_VALUES_KEPT));
-        for (position, (_, first)) in self.variables.declared.iter().enumerate() {
+        for (position, (_, first)) in Arc::clone(&self.variables).declared.iter().enumerate() {
             self.current[position] = match first {
-                First::Text(text) => text.clone().into(),
+                First::Text(text) | First::Table { first: text, .. } => text.clone().into(),
                 First::Number(number) => number.to_string().into(),
                 First::Fresh { .. } => {
                     let word = fresh_word()?;
-                    self.hidden.push((Variable(position), word.clone()));
+                    self.hide(Variable(position), &word);
                     if self.variables.notation.hex_requests {
                         hex::encode(word).into()
                     } else {
@@ -65,6 +79,19 @@ impl Values {
 
     pub(crate) fn begin_step(&mut self) {
         self.captured.clear();
+        self.hidden.iter_mut().for_each(|hidden| hidden.is_new = false);
+    }
+
+    /// Takes the arguments of the next input.
+    pub(crate) fn set_arguments(&mut self, arguments: &Value) {
+        self.current.truncate(self.variables.declared.len());
+        self.current.extend(self.variables.arguments.texts(arguments).map(Vec::from));
+        self.arguments = arguments.clone();
+    }
+
+    /// An argument's JSON form.
+    pub(crate) fn argument(&self, variable: Variable) -> &Value {
+        &self.arguments[self.variables.name(variable)]
     }
 
     pub(crate) fn get(&self, variable: Variable) -> &[u8] {
@@ -83,9 +110,19 @@ impl Values {
     }
 
     pub(crate) fn hide(&mut self, variable: Variable, found: &[u8]) {
-        if self.hidden.iter().all(|(_, known)| known != found) {
-            self.hidden.push((variable, found.into()));
+        if !self.variables.is_shown(variable) {
+            self.hidden.retain(|known| known.value != found || known.variable != variable);
+            let placeholder = self.variables.placeholder(variable, true);
+            self.hidden.push(Hidden { variable, value: found.into(), placeholder, is_new: true });
         }
+    }
+
+    /// What stands in an output for the very piece of a reply that a variable was set from.
+    pub(crate) fn stand_in(&self, variable: Variable, found: &[u8]) -> Option<String> {
+        (!self.variables.is_shown(variable)).then(|| {
+            self.variables.masking.note(variable, found);
+            self.variables.placeholder(variable, true)
+        })
     }
 
     pub(crate) fn set(&mut self, variable: Variable, value: Vec<u8>, watch: Watch) {
@@ -96,6 +133,9 @@ impl Values {
         );
         self.variables.watches.note_match(watch);
         self.current[variable.0] = value;
+        for stale in self.hidden.iter_mut().filter(|it| it.variable == variable && !it.is_new) {
+            stale.placeholder = self.variables.placeholder(variable, false);
+        }
         if !self.captured.contains(&variable) {
             self.captured.push(variable);
         }
@@ -104,12 +144,19 @@ impl Values {
     /// A piece of a reply, with placeholders for this query's values. Those of earlier queries must not count,
     /// or the output would depend on them.
     pub(crate) fn conceal_output(&self, text: &[u8]) -> Vec<u8> {
-        conceal(text, &self.hidden, &self.variables)
+        let (concealed, held) =
+            conceal(text, &Vec::from_iter(self.hidden.iter().map(Hidden::pair)));
+        for Hidden { variable, value, .. } in
+            held.into_iter().map(|position| &self.hidden[position])
+        {
+            self.variables.masking.note(*variable, value);
+        }
+        concealed
     }
 
     pub(crate) fn conceal_message(&self, message: &str) -> String {
-        let hidden = self.hidden.iter().chain(&self.earlier);
-        String::from_utf8_lossy(&conceal(message.as_bytes(), hidden, &self.variables)).into()
+        let hidden = Vec::from_iter(self.hidden.iter().chain(&self.earlier).map(Hidden::pair));
+        String::from_utf8_lossy(&conceal(message.as_bytes(), &hidden).0).into()
     }
 
     pub(crate) fn conceal_error(&self, error: Error) -> Error {
@@ -119,12 +166,20 @@ impl Values {
 
     /// Lines for `surmise query`: what was just captured, and the other variables.
     pub(crate) fn details(&self) -> impl Iterator<Item = (String, String)> {
-        let kept = (0..self.current.len()).map(Variable).filter(|it| !self.captured.contains(it));
+        let kept = (0..self.variables.declared.len())
+            .map(Variable)
+            .filter(|it| !self.captured.contains(it));
         let lines = self.captured.iter().map(|&it| ("captured", it));
         lines.chain(kept.map(|it| ("variable", it))).map(|(label, variable)| {
             let value = readable::text(self.get(variable));
             (label.into(), format!("{} = {value}", self.variables.name(variable)))
         })
+    }
+}
+
+impl Hidden {
+    fn pair(&self) -> (&[u8], &str) {
+        (&self.value, &self.placeholder)
     }
 }
 

@@ -60,7 +60,7 @@ pub fn replay(assignment: Assignment<'_>, file: &Path, model: Option<&Path>) -> 
         (1..).zip(read_text(file)?.lines()).filter(|(_, it)| !it.trim().is_empty())
     {
         let line = read(text, &setup, &symbols);
-        let Line { word, answer } =
+        let Line { word, answer, .. } =
             line.map_err(|it| it.in_file(format!("{}:{number}", file.display())))?;
         let claimed = machine.as_ref().filter(|_| word.len() <= longest);
         let modelled =
@@ -97,7 +97,13 @@ pub fn replay(assignment: Assignment<'_>, file: &Path, model: Option<&Path>) -> 
     Ok(Replay {
         trials,
         properties,
-        warnings: counts.flakiness().into_iter().collect(),
+        warnings: inquiry
+            .setup
+            .sentry
+            .doubts_of_runs(inquiry.teacher.symbols())
+            .into_iter()
+            .chain(counts.flakiness())
+            .collect(),
         cost: counts.total(),
     })
 }
@@ -129,7 +135,13 @@ fn ask(inquiry: &mut Inquiry, words: &[Word]) -> Result<Vec<Value>> {
 }
 
 fn read(text: &str, setup: &Setup, symbols: &Symbols) -> Result<Line> {
-    let Line { word, mut answer } = parse_line(text, symbols)?;
+    let Line { word, mut answer, stray } = parse_line(text, symbols)?;
+    if let Some(key) = stray {
+        return Err(Error::invalid(format!(
+            "the line has {key:?} but no `answer`, so nothing would be compared"
+        ))
+        .with_help(r#"name the key `answer`, or add `"answer": null`"#));
+    }
     let is_output = |output: &Value| output.is_string() || output.is_null();
     let shape = match (&answer, symbols.answers) {
         (None, _) => None,
@@ -149,5 +161,5 @@ fn read(text: &str, setup: &Setup, symbols: &Symbols) -> Result<Line> {
         return Err(Error::invalid(format!("`answer` must be {shape}")));
     }
     answer.iter_mut().for_each(|answer| symbols.secrets.redact_json(answer));
-    Ok(Line { word: setup.settings.limits.admit(word)?, answer })
+    Ok(Line { word: setup.settings.limits.admit(word)?, answer, stray: None })
 }

@@ -154,11 +154,16 @@ impl Sentry {
         let (symbols, mut findings) = (teacher.symbols(), self.findings(teacher.symbols()));
         for (Watch { property, .. }, finding) in self.watches.iter_mut().zip(&mut findings) {
             finding.vacuous = finding.holds && property.is_vacuous(hypothesis, symbols, longest)?;
-            warnings.extend(property.doubts(hypothesis, symbols));
+            warnings.extend(property.doubts(Some(hypothesis), symbols));
         }
         warnings.into_iter().for_each(|warning| history.warn(warning));
         history.found(findings, (!self.flows.is_empty()).then_some(shortcuts));
         Ok(None)
+    }
+
+    /// For words that were put to the system with no model to search: what the properties name and no run had.
+    pub(super) fn doubts_of_runs(&self, symbols: &Symbols) -> Vec<String> {
+        self.watches.iter().flat_map(|watch| watch.property.doubts(None, symbols)).collect()
     }
 
     fn findings(&self, symbols: &Symbols) -> Vec<Finding> {
