@@ -10,7 +10,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surmise_sdk::child::{Limits, Program};
-use surmise_sdk::{Context, Description, Error, Oracle, Result, Session};
+use surmise_sdk::{Context, Description, Error, Kind, Oracle, Result, Session};
 
 use self::served::{Served, Setting};
 use self::session::Adapter;
@@ -78,11 +78,14 @@ struct Reset {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum MachineKind {
-    /// It is sent `reset` and `step`, and answers each input with an output.
+    /// It is sent `reset` and `step`, and answers each input with an output. The step of an input that has
+    /// `[arguments]` carries them.
     #[default]
     Mealy,
     /// It is sent `accepts`, and accepts or rejects whole words.
     Acceptor,
+    /// It is sent `label`, and gives each whole word one of several labels.
+    Labeller,
 }
 
 pub(crate) struct Process {
@@ -115,19 +118,19 @@ pub(crate) fn build(options: Options, context: &Context) -> Result<Process> {
     let mut description = match options.machine {
         MachineKind::Mealy if options.inputs.is_empty() => {
             return Err(Error::invalid("a Mealy system needs `inputs`")
-                .with_help("list the names of its inputs, or set `machine = \"acceptor\"`")
+                .with_help("list the names of its inputs, or set `machine` to `\"acceptor\"` or `\"labeller\"`")
                 .at("inputs"));
         }
         MachineKind::Mealy => {
             settings::check_inputs(&options.inputs)?;
-            Description::mealy(options.inputs, identity)
+            let mut description = Description::mealy(options.inputs, identity);
+            description.takes_arguments = true;
+            description
         }
         MachineKind::Acceptor if options.inputs.is_empty() => Description::acceptor(identity),
-        MachineKind::Acceptor => {
-            return Err(Error::invalid("an acceptor has no `inputs`")
-                .with_help("its letters come from the `[algebra]` table")
-                .at("inputs"));
-        }
+        MachineKind::Labeller if options.inputs.is_empty() => Description::labeller(identity),
+        MachineKind::Acceptor => return Err(needless_inputs(Kind::Acceptor)),
+        MachineKind::Labeller => return Err(needless_inputs(Kind::Labeller)),
     };
     description.copies = None;
     description.deterministic = options.deterministic;
@@ -139,6 +142,12 @@ pub(crate) fn build(options: Options, context: &Context) -> Result<Process> {
         ),
     });
     Ok(Process { description, launch, setting })
+}
+
+fn needless_inputs(kind: Kind) -> Error {
+    Error::invalid(format!("{} has no `inputs`", kind.noun()))
+        .with_help("its letters come from the `[algebra]` table")
+        .at("inputs")
 }
 
 impl Oracle for Process {

@@ -8,7 +8,7 @@ use surmise_sdk::{Context, Error, ErrorKind, Exchange, Result, Session};
 use super::Launch;
 use super::session::Adapter;
 use crate::server::{Launcher, Renewal, RenewalOptions, Server, ServerOptions, Sign};
-use crate::variables::{Declarations, Notation, Values, Variables};
+use crate::variables::{Declarations, Notation, Template, Values, Variables};
 
 pub(super) struct Setting {
     launcher: Option<Launcher>,
@@ -46,6 +46,12 @@ impl Setting {
         });
         let launcher = launcher.transpose().map_err(|error| error.at("server"))?;
         let variables = Arc::new(Variables::new(&Declarations::new(), Notation::default())?);
+        let mut words = renewal.command.iter().flatten();
+        if let Some(index) = words.position(|word| Template::quiet(word, &variables).is_err()) {
+            let error = Error::invalid("`${var:` names a variable, and `process` has none")
+                .with_help("let the adapter do what needs the value, or write `$${var:` for the text itself");
+            return Err(error.at(index).at("command").at("reset"));
+        }
         let renewal = Renewal::new(renewal, server.is_some(), &variables, context)?;
         Ok((server.is_some() || !renewal.is_idle()).then_some(Self {
             launcher,
@@ -112,9 +118,18 @@ impl Session for Served {
         self.ask(|adapter| adapter.step(input))
     }
 
+    fn step_with(&mut self, input: &str, arguments: &Value) -> Result<String> {
+        self.ask(|adapter| adapter.step_with(input, arguments))
+    }
+
     fn accepts(&mut self, word: &Value) -> Result<bool> {
         self.renew()?;
         self.ask(|adapter| adapter.accepts(word))
+    }
+
+    fn label(&mut self, word: &Value) -> Result<String> {
+        self.renew()?;
+        self.ask(|adapter| adapter.label(word))
     }
 
     fn last_exchange(&self) -> Option<Exchange> {

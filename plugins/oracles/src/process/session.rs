@@ -16,8 +16,17 @@ const ONLY_REPLIES: &str =
 #[serde(tag = "op", rename_all = "lowercase")]
 enum Request<'a> {
     Reset,
-    Step { input: &'a str },
-    Accepts { word: &'a Value },
+    Step {
+        input: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        arguments: Option<&'a Value>,
+    },
+    Accepts {
+        word: &'a Value,
+    },
+    Label {
+        word: &'a Value,
+    },
 }
 
 pub(super) struct Adapter {
@@ -80,6 +89,16 @@ impl Adapter {
         Ok(reply)
     }
 
+    /// Asks for the string under `key`, of which `example` is one.
+    fn ask_text(&mut self, request: &Request<'_>, key: &str, example: &str) -> Result<String> {
+        match self.ask(request)?.remove(key) {
+            Some(Value::String(text)) => Ok(text),
+            _ => Err(self
+                .bad_reply(&format!("has no string `{key}`"))
+                .with_help(format!(r#"reply as in {{"{key}": "{example}"}}"#))),
+        }
+    }
+
     fn no_reply(&mut self, error: Error, first: bool) -> Error {
         self.reply.extend_from_slice(self.dialogue.unread());
         let timeout = if first { "start_timeout_ms" } else { "timeout_ms" };
@@ -123,12 +142,11 @@ impl Session for Adapter {
     }
 
     fn step(&mut self, input: &str) -> Result<String> {
-        match self.ask(&Request::Step { input })?.remove("output") {
-            Some(Value::String(output)) => Ok(output),
-            _ => Err(self
-                .bad_reply("has no string `output`")
-                .with_help(r#"reply as in {"output": "OK"}"#)),
-        }
+        self.ask_text(&Request::Step { input, arguments: None }, "output", "OK")
+    }
+
+    fn step_with(&mut self, input: &str, arguments: &Value) -> Result<String> {
+        self.ask_text(&Request::Step { input, arguments: Some(arguments) }, "output", "OK")
     }
 
     fn accepts(&mut self, word: &Value) -> Result<bool> {
@@ -138,6 +156,10 @@ impl Session for Adapter {
                 .bad_reply("has no Boolean `accepts`")
                 .with_help(r#"reply as in {"accepts": true}"#)),
         }
+    }
+
+    fn label(&mut self, word: &Value) -> Result<String> {
+        self.ask_text(&Request::Label { word }, "label", "INT")
     }
 
     fn last_exchange(&self) -> Option<Exchange> {

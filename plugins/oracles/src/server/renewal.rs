@@ -20,7 +20,7 @@ pub(crate) struct RenewalOptions {
     /// Starts the `server` anew before each query, with a new `{tmp}`.
     pub(crate) restart: bool,
     /// A program and its arguments, run to its end before each query, after a restart and before the steps.
-    /// It may use `{port}`, `{tmp}`, `{worker}` and variables, and must exit with status 0.
+    /// It may use `{port}`, `{tmp}`, `{worker}` and, if the oracle has them, `variables`. It must exit with status 0.
     #[schemars(length(min = 1))]
     pub(crate) command: Option<Vec<String>>,
     /// How long the command may take, in milliseconds. Default: 60000.
