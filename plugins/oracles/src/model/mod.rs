@@ -2,6 +2,7 @@
 
 mod mealy;
 mod sfa;
+mod symbolic_mealy;
 
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ use surmise_sdk::{Context, Error, Oracle, Result};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Options {
-    /// A `model.json`, or a Mealy machine in DOT.
+    /// A `model.json`, or a Mealy machine, a DFA or a Moore machine in DOT.
     path: PathBuf,
 }
 
@@ -27,8 +28,21 @@ pub(crate) fn build(options: Options, context: &Context) -> Result<Box<dyn Oracl
     }
     match read_model(&path)? {
         ModelFile::Mealy(model) => Ok(Box::new(mealy::Simulated::new(model, &path))),
-        ModelFile::Sfa(saved) => sfa::build(saved, &path, context),
+        ModelFile::Sfa(saved) => sfa::build(saved, None, &path, context),
+        ModelFile::Labeller(saved) => {
+            let labels = saved.states.iter().map(|state| state.label.clone()).collect();
+            sfa::build(saved.outline(), Some(labels), &path, context)
+        }
+        ModelFile::SymbolicMealy(saved) => symbolic_mealy::build(saved, &path, context),
         _ => Err(Error::invalid("this model is not an automaton, so it cannot answer queries")
             .at("path")),
     }
+}
+
+/// Lays on the model's file an error in one of its tables, which would else point into the pipeline.
+fn blame_file(error: &Error, table: &str, file: &str) -> Error {
+    let cause = Error::new(error.kind(), error.message())
+        .context(format!("cannot build the model's {table}"))
+        .in_file(file);
+    error.help().into_iter().fold(cause, Error::with_help)
 }
