@@ -119,3 +119,33 @@ fn diff_keeps_what_the_systems_confirm() {
         );
     }
 }
+
+#[test]
+fn a_line_whose_answer_has_another_name_is_not_passed_in_silence() {
+    let sandbox = logins();
+    let mut pipeline = black_box("right.dot");
+    pipeline["properties"] = json!({ "misspelt": r#"always(not output("nope"))"# });
+    sandbox.write("p.json", pipeline.to_string());
+    let verify = |line: Value| {
+        sandbox.write("words", line.to_string());
+        sandbox.surmise(&["verify", "p.json", "--words", "words"])
+    };
+    verify(json!({ "word": ["NAME"], "answers": ["no"] })).fails(2, &["words:1", "\"answers\""]);
+    verify(json!({ "word": ["NAME"], "outputs": ["no"] })).exits(3);
+    verify(json!({ "word": ["NAME"], "answer": ["ok"], "id": 7 })).fails(0, &["no output of these runs is \"nope\""]);
+}
+
+#[test]
+fn each_word_of_a_group_is_confirmed_on_its_own() {
+    let sandbox = Sandbox::new();
+    // After `a` or `b`, the input `c` gives these outputs.
+    for (name, [after_a, after_b]) in [("old", ["ok", "ok"]), ("claimed", ["no", "no"]), ("real", ["ok", "no"])] {
+        let stays = |state, output| format!(r#"{state} -> {state} [label="a/ok\nb/ok\nc/{output}"]"#);
+        let start = r#"s -> p [label="a/ok"] s -> q [label="b/ok"] s -> s [label="c/no"]"#;
+        sandbox.write(&format!("{name}.dot"), format!("digraph {{ {start} {} {} }}", stays("p", after_a), stays("q", after_b)));
+        sandbox.write(&format!("{name}.json"), black_box(&format!("{name}.dot")).to_string());
+    }
+    let found = sandbox.surmise(&["diff", "old.dot", "claimed.dot", "--json", "--confirm", "old.json", "real.json"]).exits(3).json();
+    assert_eq!(found["differences"], json!([{ "word": ["b", "c"], "a": "ok", "b": "no", "count": 1 }]));
+    assert_eq!(found["unconfirmed"], 1);
+}

@@ -1,12 +1,15 @@
 //! Symbolic automata: the algebras, the three learners, and the oracles that are white boxes.
 
 mod algebras;
+mod arguments;
 mod articles;
 mod big_alphabets;
 mod command_line;
 mod explore;
 mod firewall;
+mod labels;
 mod patterns;
+mod random_outputs;
 mod random_targets;
 mod testers;
 mod validator;

@@ -6,6 +6,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 use surmise_sdk::{Algebra, DynAlgebra, Guard, Pick, Sfa};
 
+use crate::random_outputs::{learn_labeller, learn_mealy};
 use crate::{LEARNERS, algebra, automaton, learn, pattern, state};
 
 type Random = surmise_sdk::Rng;
@@ -91,6 +92,9 @@ fn all_learn(config: Value, learners: &[&str], states: usize, seed: u64) {
             learn(&json!({"kind": kind}), &algebra, &target, pick);
         }
     }
+    let rng = &mut Random::seed_from_u64(!seed);
+    learn_labeller(&algebra, target, rng);
+    learn_mealy(&algebra, states, rng, |rng| algebra.predicate_from_json(&random_guard(&config, rng)).unwrap());
 }
 
 fn bits(count: usize) -> Value {

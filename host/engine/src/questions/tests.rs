@@ -3,11 +3,11 @@
 use proptest::prelude::*;
 use surmise_sdk::automata::mealy::Transition;
 use surmise_sdk::stl::{Formula, Side, Test, Trace};
-use surmise_sdk::{Letter, Mealy, Output, StateId, Word};
+use surmise_sdk::{Automaton, Letter, Mealy, Output, StateId, Word};
 
 use super::shortcuts::Breach;
 use super::*;
-use crate::machine::Symbols;
+use crate::machine::{Labelled, Symbols};
 use crate::secrets::Secrets;
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
@@ -71,6 +71,10 @@ fn judge(text: &str) -> impl Fn(&Mealy, &Word) -> bool + use<> {
     }
 }
 
+fn labelled(machine: &Mealy) -> Labelled {
+    Labelled::new(Automaton::Mealy(machine.clone()), &symbols()).unwrap()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 500, rng_seed: prop::test_runner::RngSeed::Fixed(14), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -79,14 +83,14 @@ proptest! {
         let text = format!("always(({premise}) implies not ({conclusion}))");
         let (symbols, holds) = (symbols(), judge(&text));
         let mut property = Property::new("p", &text, &symbols).unwrap();
-        let found = property.violation(&machine, &symbols, DEPTH).unwrap();
+        let found = property.violation(&labelled(&machine), &symbols, DEPTH).unwrap();
         prop_assert_eq!(found.as_ref().map(Vec::len), words().find(|word| !holds(&machine, word)).map(|word| word.len()));
-        if let Some(word) = property.violation(&machine, &symbols, usize::MAX).unwrap() {
+        if let Some(word) = property.violation(&labelled(&machine), &symbols, usize::MAX).unwrap() {
             prop_assert!(!holds(&machine, &word));
             prop_assert_eq!(property.first_failure(&word, &machine.run(&word), &symbols).unwrap(), Some(word.len()));
         }
         let occurs = judge(&format!("eventually({premise})"));
-        prop_assert_eq!(property.is_vacuous(&machine, &symbols, DEPTH).unwrap(), !words().any(|word| occurs(&machine, &word)));
+        prop_assert_eq!(property.is_vacuous(&labelled(&machine), &symbols, DEPTH).unwrap(), !words().any(|word| occurs(&machine, &word)));
     }
 
     #[test]
@@ -100,7 +104,7 @@ proptest! {
                 first(&flow, earlier) < first(&flow, later) && last.is_some() && last < first(word, earlier)
             }
         };
-        let found = bypasses(&machine, &flow, DEPTH).unwrap();
+        let found = bypasses(&labelled(&machine), &flow, DEPTH).unwrap();
         let pairs = machine.inputs().flat_map(|earlier| machine.inputs().map(move |later| Breach::Swapped { earlier, later }));
         for breach in machine.inputs().map(Breach::Skipped).chain(pairs) {
             let fits = |word: &Word| word.iter().all(|it| flow.contains(it)) && ending(word) == ending(&flow) && breaches(breach, word);
@@ -119,7 +123,7 @@ proptest! {
             };
             words.into_iter().flat_map(steps).collect()
         };
-        let suite = cover::suite(&machine, longest);
+        let suite = cover::suite(&machine, |_, _| true, longest);
         prop_assert!(suite.iter().all(|word| word.len() <= longest));
         prop_assert_eq!(taken(suite), taken(words().filter(|word| word.len() <= longest).collect()));
     }
@@ -135,5 +139,5 @@ fn a_delay_longer_than_a_register_is_exact() {
     let (machine, symbols) = (machine.unwrap(), symbols());
     let mut property =
         Property::new("p", r#"always(not once[150,inf] input("b"))"#, &symbols).unwrap();
-    assert_eq!(property.violation(&machine, &symbols, usize::MAX).unwrap().unwrap().len(), 151);
+    assert_eq!(property.violation(&labelled(&machine), &symbols, usize::MAX).unwrap().unwrap().len(), 151);
 }

@@ -325,7 +325,7 @@ impl Trail {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use surmise_sdk::Hypothesis;
+    use surmise_sdk::Automaton;
 
     use super::*;
     use crate::teacher::fixtures::{machine, symbols, word};
@@ -378,7 +378,7 @@ mod tests {
 
     #[test]
     fn a_contradiction_is_the_earliest_of_the_shortest() {
-        let hypothesis = Labelled::new(Hypothesis::Mealy(machine()), &symbols()).unwrap();
+        let hypothesis = Labelled::new(Automaton::Mealy(machine()), &symbols()).unwrap();
         let cache = &mut Cache::new(Answers::EachStep);
         record(cache, &[0, 0], &[1, 2]);
         assert_eq!(cache.contradiction(&hypothesis), None);

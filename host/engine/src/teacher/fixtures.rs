@@ -119,7 +119,7 @@ impl Runner for Scripted {
                 machine().walk(StateId(0), &order.query.word[..run.kept]).last().unwrap().to
             });
             for &input in &order.query.word[run.kept..] {
-                run.push(&self.0.step(symbols.sent(input))?, symbols);
+                run.push(&symbols.send(input, &mut self.0)?, symbols);
                 if symbols.answers.first_difference(&order.query, &run.outputs).is_some() {
                     break;
                 }

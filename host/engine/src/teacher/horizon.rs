@@ -72,7 +72,7 @@ impl Horizon {
 
 #[cfg(test)]
 mod tests {
-    use surmise_sdk::Hypothesis;
+    use surmise_sdk::Automaton;
 
     use super::*;
     use crate::teacher::fixtures::{machine, symbols, word};
@@ -88,7 +88,7 @@ mod tests {
             answer
         };
         assert_eq!(complete(&mut horizon, true), [1, 2, 2, 2].map(Output));
-        horizon.follow(&Labelled::new(Hypothesis::Mealy(machine()), &symbols()).unwrap());
+        horizon.follow(&Labelled::new(Automaton::Mealy(machine()), &symbols()).unwrap());
         assert_eq!(complete(&mut horizon, false), machine().run(&long));
         assert_eq!(complete(&mut horizon, true), [1, 2, 2, 2].map(Output));
     }

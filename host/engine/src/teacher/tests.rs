@@ -156,6 +156,6 @@ fn a_run_that_strays_from_its_journal_asks_nothing_that_it_holds() {
         json!({ "word": ["up", "up", "up"], "answer": ["1", "2", "new"] }),
     ]);
     assert_eq!(teacher.outputs(&word(&[0, 0])).unwrap(), [Output(1), Output(2)]);
-    let hypothesis = Labelled::new(surmise_sdk::Hypothesis::Mealy(machine()), &symbols()).unwrap();
+    let hypothesis = Labelled::new(surmise_sdk::Automaton::Mealy(machine()), &symbols()).unwrap();
     assert_eq!((teacher.contradiction(&hypothesis), seen().queries), (Some(word(&[0, 0, 0])), 0));
 }

@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use surmise_sdk::{ErrorKind, Result, Session};
+use surmise_sdk::{ErrorKind, Oracle, Result, Session};
 
 use crate::{ask, assert_says, build};
 
@@ -46,7 +46,11 @@ fn base() -> Value {
     json!({ "kind": "http", "url": "http://127.0.0.1:1", "variables": { "v": "none", "n": 0 }, "inputs": { "A": {} } })
 }
 
-fn open(mut options: Value) -> Box<dyn Session> {
+fn open(options: Value) -> Box<dyn Session> {
+    oracle(options).open(0).unwrap()
+}
+
+fn oracle(mut options: Value) -> Box<dyn Oracle> {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     options["url"] = format!("http://{}", listener.local_addr().unwrap()).into();
     thread::spawn(move || {
@@ -54,7 +58,7 @@ fn open(mut options: Value) -> Box<dyn Session> {
             thread::spawn(move || serve(&stream, connection));
         }
     });
-    build(base(), options).unwrap().open(0).unwrap()
+    build(base(), options).unwrap()
 }
 
 /// A request that is answered with these headers and this body.
@@ -276,4 +280,39 @@ fn mistakes_in_the_options_are_blamed() {
     ] {
         assert_eq!(build(base(), options).err().unwrap().option().join("."), key);
     }
+}
+
+#[test]
+fn a_json_number_keeps_all_its_digits() {
+    for number in ["12345678901234567890123", "1.10"] {
+        let gives = with(says(200, "", &format!(r#"{{"a":[{{"id":{number}}}]}}"#)), "capture", json!({ "n": { "json": "$..id" } }));
+        let mut session = open(json!({ "inputs": { "A": gives, "B": { "json": { "id": "${var:n}" } } } }));
+        ask(&mut *session, "A B").unwrap();
+        assert!(sent(&*session).ends_with(&format!(r#"{{"id":{number}}}"#)), "{}", sent(&*session));
+    }
+}
+
+#[test]
+fn hidden_values_do_not_merge_states_in_silence() {
+    let says = |state| with(says(200, "", &format!(r#"{{"state":"{state}"}}"#)), "capture", json!({ "v": { "json": "$.state" } }));
+    let run = |variable: Value| {
+        let rules = json!([{ "json": "$.State", "output": "x" }, { "json": "$.state", "output": "${1}" }]);
+        let oracle = oracle(json!({ "inputs": { "A": says("open"), "B": says("paid") }, "variables": { "v": variable }, "rules": rules }));
+        let mut session = oracle.open(0).unwrap();
+        let outputs = (0..5).map(|_| ask(&mut *session, "A B").unwrap()).last().unwrap();
+        (outputs, oracle.review(&[]).unwrap())
+    };
+    let (outputs, warnings) = run("none".into());
+    assert_eq!(outputs, "${var:v} ${var:v}");
+    assert!(warnings[0].contains("never found `$.State`") && warnings[1].contains("shown = true"), "{warnings:?}");
+    let (outputs, warnings) = run(json!({ "first": "none", "shown": true }));
+    assert_eq!((outputs.as_str(), warnings.len()), ("open paid", 1));
+}
+
+#[test]
+fn an_earlier_value_is_told_from_the_current_one() {
+    let gives = |token| with(says(201, "", token), "capture", json!({ "v": {} }));
+    let inputs = json!({ "A": gives("first-token"), "B": gives("second-token"), "C": says(200, "", "first-token") });
+    let mut session = open(json!({ "inputs": inputs, "rules": [{ "status": 200, "pattern": "(.*)", "output": "${1}" }] }));
+    assert_eq!(ask(&mut *session, "A C B C A C").unwrap(), "201 ${var:v} 201 ${old:v} 201 ${var:v}");
 }

@@ -218,21 +218,16 @@ mod tests {
 
     #[test]
     fn what_it_says_of_suffixes_agrees_with_brute_force() {
-        let (mut tree, teacher) = (Observations::new(None), &mut Thirds::default());
+        let (mut tree, teacher) = (Observations::new(None, false), &mut Thirds::default());
         // Longest first and with gaps, so that nearer answers keep turning up.
         for word in words(6).iter().rev().step_by(3) {
             tree.ask(Observations::ROOT, word, teacher).unwrap();
         }
         let suffixes = words(6);
         for a in tree.nodes_from(0) {
-            for verdict in [false, true] {
-                let gets = |suffix: &&Word| tree.recall(a, suffix) == Some(verdict);
-                let ours = tree.shortest_with(a, verdict);
-                assert_eq!(
-                    ours.iter().find(gets).map(Vec::len),
-                    suffixes.iter().find(gets).map(Vec::len)
-                );
-            }
+            let gets = |suffix: &&Word| tree.recall(a, suffix) == Some(Output::ACCEPT);
+            let ours = tree.shortest_rare(a);
+            assert_eq!(ours.iter().find(gets).map(Vec::len), suffixes.iter().find(gets).map(Vec::len));
             for b in tree.nodes_from(0).take(20) {
                 let differs = |suffix: &Word| {
                     tree.recall(a, suffix).zip(tree.recall(b, suffix)).is_some_and(|(a, b)| a != b)
@@ -245,11 +240,11 @@ mod tests {
 
     #[test]
     fn no_word_is_asked_twice_or_past_the_limit() {
-        let (mut tree, teacher) = (Observations::new(Some(3)), &mut Thirds::default());
+        let (mut tree, teacher) = (Observations::new(Some(3), false), &mut Thirds::default());
         for length in [3, 3, 6] {
             tree.ask(Observations::ROOT, &vec![A; length], teacher).unwrap();
         }
         let recalled = [3, 6].map(|length| tree.recall(Observations::ROOT, &vec![A; length]));
-        assert_eq!((teacher.asked, recalled), (1, [Some(true), None]));
+        assert_eq!((teacher.asked, recalled), (1, [Some(Output::ACCEPT), None]));
     }
 }

@@ -53,17 +53,17 @@ impl Replay {
 
 #[cfg(test)]
 mod tests {
-    use super::super::router::{Leaf, Router};
+    use crate::router::{Leaf, Router};
     use super::*;
     use crate::fixtures::{A, Digits, Thirds};
 
     #[test]
     fn it_follows_new_answers_and_changed_routers() {
         let Digits { algebra, .. } = Digits::new();
-        let (mut tree, mut replay) = (Observations::new(None), Replay::default());
-        let state = |accepting, target| State {
+        let (mut tree, mut replay) = (Observations::new(None, false), Replay::default());
+        let state = |accepting: bool, target| State {
             access: Observations::ROOT,
-            accepting,
+            label: accepting.into(),
             router: Router::new(Leaf { letter: A, target: StateId(target) }),
         };
         let mut states = [state(true, 1), state(false, 0), state(false, 0)];

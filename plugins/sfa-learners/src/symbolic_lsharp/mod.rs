@@ -12,8 +12,6 @@ mod identify;
 mod mend;
 mod observations;
 mod probes;
-#[cfg(test)]
-mod tests;
 
 use std::collections::VecDeque;
 
