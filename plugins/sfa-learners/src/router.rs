@@ -269,9 +269,11 @@ mod tests {
         };
         let mut router = Router::new(leaf(0, 0));
         check(&router, [0; 8]);
-        let (outer, inside) = router.split(LeafId(0), (vec![], Output::ACCEPT), digits.range(2, 6), true, leaf(2, 1));
+        let (outer, inside) =
+            router.split(LeafId(0), (vec![], Output::ACCEPT), digits.range(2, 6), true, leaf(2, 1));
         check(&router, [0, 0, 1, 1, 1, 1, 1, 0]);
-        let (inner, last) = router.split(inside, (vec![], Output::ACCEPT), digits.range(0, 4), false, leaf(5, 2));
+        let (inner, last) =
+            router.split(inside, (vec![], Output::ACCEPT), digits.range(0, 4), false, leaf(5, 2));
         check(&router, [0, 0, 1, 1, 1, 2, 2, 0]);
         assert_eq!(
             [1, 2].map(|digit| router.reaches(algebra, letters[digit], inner)),

@@ -132,20 +132,41 @@ fn a_line_whose_answer_has_another_name_is_not_passed_in_silence() {
     };
     verify(json!({ "word": ["NAME"], "answers": ["no"] })).fails(2, &["words:1", "\"answers\""]);
     verify(json!({ "word": ["NAME"], "outputs": ["no"] })).exits(3);
-    verify(json!({ "word": ["NAME"], "answer": ["ok"], "id": 7 })).fails(0, &["no output of these runs is \"nope\""]);
+    verify(json!({ "word": ["NAME"], "answer": ["ok"], "id": 7 }))
+        .fails(0, &["no output of these runs is \"nope\""]);
 }
 
 #[test]
 fn each_word_of_a_group_is_confirmed_on_its_own() {
     let sandbox = Sandbox::new();
     // After `a` or `b`, the input `c` gives these outputs.
-    for (name, [after_a, after_b]) in [("old", ["ok", "ok"]), ("claimed", ["no", "no"]), ("real", ["ok", "no"])] {
-        let stays = |state, output| format!(r#"{state} -> {state} [label="a/ok\nb/ok\nc/{output}"]"#);
+    for (name, [after_a, after_b]) in
+        [("old", ["ok", "ok"]), ("claimed", ["no", "no"]), ("real", ["ok", "no"])]
+    {
+        let stays =
+            |state, output| format!(r#"{state} -> {state} [label="a/ok\nb/ok\nc/{output}"]"#);
         let start = r#"s -> p [label="a/ok"] s -> q [label="b/ok"] s -> s [label="c/no"]"#;
-        sandbox.write(&format!("{name}.dot"), format!("digraph {{ {start} {} {} }}", stays("p", after_a), stays("q", after_b)));
+        sandbox.write(
+            &format!("{name}.dot"),
+            format!("digraph {{ {start} {} {} }}", stays("p", after_a), stays("q", after_b)),
+        );
         sandbox.write(&format!("{name}.json"), black_box(&format!("{name}.dot")).to_string());
     }
-    let found = sandbox.surmise(&["diff", "old.dot", "claimed.dot", "--json", "--confirm", "old.json", "real.json"]).exits(3).json();
-    assert_eq!(found["differences"], json!([{ "word": ["b", "c"], "a": "ok", "b": "no", "count": 1 }]));
+    let found = sandbox
+        .surmise(&[
+            "diff",
+            "old.dot",
+            "claimed.dot",
+            "--json",
+            "--confirm",
+            "old.json",
+            "real.json",
+        ])
+        .exits(3)
+        .json();
+    assert_eq!(
+        found["differences"],
+        json!([{ "word": ["b", "c"], "a": "ok", "b": "no", "count": 1 }])
+    );
     assert_eq!(found["unconfirmed"], 1);
 }

@@ -54,7 +54,10 @@ fn each_tester_finds_the_limits() {
     let sandbox = banks();
     for tester in ["exact", "explore", "wp", "random-wp"] {
         let tester = format!("equivalence.kind={tester}");
-        let summary = sandbox.run(&black_box("537.json"), &["--set", &tester, "--set", "workers=2"]).exits(0).json();
+        let summary = sandbox
+            .run(&black_box("537.json"), &["--set", &tester, "--set", "workers=2"])
+            .exits(0)
+            .json();
         assert_eq!(summary["warnings"], json!([]), "{tester}");
         sandbox.surmise(&["diff", "out/model.json", "537.json"]).exits(0);
     }
@@ -86,10 +89,25 @@ fn words_are_read_as_json_and_as_people_type_them() {
 #[test]
 fn a_moved_limit_is_found_by_diff_verify_and_a_suite() {
     let sandbox = banks();
-    let found = sandbox.surmise(&["diff", "537.json", "538.json", "--json", "--confirm", "of-537.json", "of-538.json"]).exits(3).json();
-    assert_eq!(found["differences"], json!([{ "word": ["PIN", withdraw(538)], "a": "DENIED", "b": "PAID", "count": 1 }]));
+    let found = sandbox
+        .surmise(&[
+            "diff",
+            "537.json",
+            "538.json",
+            "--json",
+            "--confirm",
+            "of-537.json",
+            "of-538.json",
+        ])
+        .exits(3)
+        .json();
+    assert_eq!(
+        found["differences"],
+        json!([{ "word": ["PIN", withdraw(538)], "a": "DENIED", "b": "PAID", "count": 1 }])
+    );
     sandbox.write("suite", sandbox.surmise(&["sample", "537.json", "--cover"]).exits(0).stdout);
-    sandbox.write("random", sandbox.surmise(&["sample", "537.json", "--count", "50"]).exits(0).stdout);
+    sandbox
+        .write("random", sandbox.surmise(&["sample", "537.json", "--count", "50"]).exits(0).stdout);
     sandbox.surmise(&["verify", "of-537.json", "--words", "random"]).exits(0);
     for (system, status) in [("of-537.json", 0), ("of-538.json", 3)] {
         sandbox.surmise(&["verify", system, "537.json"]).exits(status);
@@ -101,10 +119,17 @@ fn a_moved_limit_is_found_by_diff_verify_and_a_suite() {
 fn a_property_may_put_a_guard_on_an_argument() {
     let sandbox = banks();
     let find = |query| sandbox.surmise(&["find", "537.json", query, "--json"]);
-    for query in [r#"output("PAID") and amount > 536"#, r#"536 < amount and output("PAID")"#, r#"output("PAID") and (amount in [[537, 600]])"#] {
+    for query in [
+        r#"output("PAID") and amount > 536"#,
+        r#"536 < amount and output("PAID")"#,
+        r#"output("PAID") and (amount in [[537, 600]])"#,
+    ] {
         assert_eq!(find(query).exits(0).json()["word"], json!(["PIN", withdraw(537)]), "{query}");
     }
-    assert_eq!(find(r#"output("MOVED") and to == "abroad" and amount >= 7346"#).json()["word"], Value::Null);
+    assert_eq!(
+        find(r#"output("MOVED") and to == "abroad" and amount >= 7346"#).json()["word"],
+        Value::Null
+    );
     find("amuont > 1").fails(2, &["did you mean `amount`?"]);
     find(r#"to > "abroad""#).fails(2, &["no order"]);
 
@@ -115,7 +140,10 @@ fn a_property_may_put_a_guard_on_an_argument() {
         sandbox.run(&pipeline, &[]).exits(status);
         sandbox.surmise(&["audit", "out/model.json", "--property", capped]).exits(status);
     }
-    let audit = sandbox.surmise(&["audit", "537.json", "--flow", "PIN MOVE(savings, 5) WITHDRAW(50)", "--json"]).exits(3).json();
+    let audit = sandbox
+        .surmise(&["audit", "537.json", "--flow", "PIN MOVE(savings, 5) WITHDRAW(50)", "--json"])
+        .exits(3)
+        .json();
     assert_eq!(audit["shortcuts"][0]["word"], json!(["PIN", withdraw(50)]));
 }
 
@@ -128,12 +156,24 @@ fn misplaced_arguments_are_refused() {
         (tcp("SET ${arg:m}"), json!({ "SET": { "n": number } }), "`${arg:n}`"),
         (tcp("SET ${arg:n} ${arg:m}"), json!({ "SET": { "n": number } }), "has no argument `m`"),
         (tcp("SET"), json!({ "SEET": { "n": number } }), "did you mean `SET`?"),
-        (tcp("SET ${arg:n}"), json!({ "SET": { "n": { "kind": "interval" } } }), "did you mean `intervals`?"),
-        (json!({ "kind": "regex", "pattern": "a" }), json!({ "SET": { "n": number } }), "an acceptor has none"),
+        (
+            tcp("SET ${arg:n}"),
+            json!({ "SET": { "n": { "kind": "interval" } } }),
+            "did you mean `intervals`?",
+        ),
+        (
+            json!({ "kind": "regex", "pattern": "a" }),
+            json!({ "SET": { "n": number } }),
+            "an acceptor has none",
+        ),
     ] {
-        sandbox.run(&json!({ "pipeline": "learn", "oracle": oracle, "arguments": arguments }), &[]).fails(2, &[phrase]);
+        sandbox
+            .run(&json!({ "pipeline": "learn", "oracle": oracle, "arguments": arguments }), &[])
+            .fails(2, &[phrase]);
     }
-    sandbox.run(&black_box("537.json"), &["--set", "learner.kind=lsharp"]).fails(2, &["learner `lsharp`", "with arguments"]);
+    sandbox
+        .run(&black_box("537.json"), &["--set", "learner.kind=lsharp"])
+        .fails(2, &["learner `lsharp`", "with arguments"]);
 }
 
 /// An adapter in Python, whose `step(name, x, memory)` has this body.
@@ -143,7 +183,10 @@ fn adapted(sandbox: &Sandbox, inputs: &[&str], body: &str) -> Value {
          if ask['op'] == 'reset':\n        memory = {{}}\n        print('{{}}', flush=True)\n    else:\n        \
          print(json.dumps({{'output': str(step(ask['input'], ask['arguments']['x'], memory))}}), flush=True)\n"
     ));
-    let arguments = Value::from_iter(inputs.iter().map(|&input| (input, json!({ "x": { "domain": "int", "min": 0, "max": 1_000_000 } }))));
+    let arguments =
+        Value::from_iter(inputs.iter().map(|&input| {
+            (input, json!({ "x": { "domain": "int", "min": 0, "max": 1_000_000 } }))
+        }));
     json!({ "pipeline": "learn", "arguments": arguments, "oracle": { "kind": "process", "command": ["python3", "adapter.py"], "inputs": inputs } })
 }
 
@@ -151,11 +194,18 @@ fn adapted(sandbox: &Sandbox, inputs: &[&str], body: &str) -> Value {
 #[ignore = "needs Python"]
 fn an_argument_that_no_guard_describes_is_named() {
     let sandbox = Sandbox::new();
-    let remembers = "return memory.setdefault('x', x) is None if name == 'SET' else memory.get('x') == x";
-    for (inputs, body) in [(&["SET", "CHECK"][..], remembers), (&["SET"], "return x % 2"), (&["SET"], "return x")] {
+    let remembers =
+        "return memory.setdefault('x', x) is None if name == 'SET' else memory.get('x') == x";
+    for (inputs, body) in
+        [(&["SET", "CHECK"][..], remembers), (&["SET"], "return x % 2"), (&["SET"], "return x")]
+    {
         let summary = sandbox.run(&adapted(&sandbox, inputs, body), &["--fresh"]).exits(4).json();
         let warnings = summary["warnings"].to_string();
-        assert!(warnings.contains("the argument `x` of \\\"SET\\\"") && warnings.contains("`variables`"), "{body}: {warnings}");
+        assert!(
+            warnings.contains("the argument `x` of \\\"SET\\\"")
+                && warnings.contains("`variables`"),
+            "{body}: {warnings}"
+        );
     }
 }
 
@@ -172,7 +222,8 @@ fn a_run_resumes_and_outvotes_glitches() {
     let resumed = sandbox.run(&pipeline, &["--resume"]).exits(0).json();
     assert_eq!((&resumed["replayed"], &resumed["queries"]), (&json!(150), &whole["queries"]));
 
-    let noisy = adapted(&sandbox, &["ADD"], &format!("{counts} (n == 2) != (random.random() < 0.002)"));
+    let noisy =
+        adapted(&sandbox, &["ADD"], &format!("{counts} (n == 2) != (random.random() < 0.002)"));
     sandbox.run(&noisy, &["--fresh"]).exits(0);
     assert_eq!(sandbox.read("out/model.json"), sandbox.read("whole.json"));
 }
@@ -180,15 +231,22 @@ fn a_run_resumes_and_outvotes_glitches() {
 /// The guards of the learned model's transitions on this input, with their outputs.
 fn guards(sandbox: &Sandbox, input: &str) -> Vec<String> {
     let model = sandbox.json("out/model.json");
-    let transitions = model["states"].as_array().unwrap().iter().flat_map(|it| it["transitions"].as_array().unwrap());
+    let transitions = model["states"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|it| it["transitions"].as_array().unwrap());
     let guarded = transitions.filter(|it| it["input"] == input && it["text"].is_string());
-    guarded.map(|it| format!("{} / {}", it["text"].as_str().unwrap(), it["output"].as_str().unwrap())).collect()
+    guarded
+        .map(|it| format!("{} / {}", it["text"].as_str().unwrap(), it["output"].as_str().unwrap()))
+        .collect()
 }
 
 fn learn_example(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.surmise(&["init", name]).exits(0);
-    let summary = sandbox.surmise(&["run", "pipeline.toml", "--out", "out", "--json"]).exits(0).json();
+    let summary =
+        sandbox.surmise(&["run", "pipeline.toml", "--out", "out", "--json"]).exits(0).json();
     assert_eq!(summary["warnings"], json!([]));
     sandbox
 }
@@ -198,10 +256,18 @@ fn learn_example(name: &str) -> Sandbox {
 fn redis_gives_up_its_thresholds() {
     let sandbox = learn_example("redis-limits");
     let select = guards(&sandbox, "SELECT");
-    for wanted in ["index <= -2147483649 | index >= 2147483648 / NOT_A_NUMBER", "-2147483648 <= index <= -1 | 16 <= index <= 2147483647 / NO_SUCH_DB", "index = 0 / OK", "1 <= index <= 15 / OK"] {
+    for wanted in [
+        "index <= -2147483649 | index >= 2147483648 / NOT_A_NUMBER",
+        "-2147483648 <= index <= -1 | 16 <= index <= 2147483647 / NO_SUCH_DB",
+        "index = 0 / OK",
+        "1 <= index <= 15 / OK",
+    ] {
         assert!(select.contains(&wanted.into()), "{select:#?}");
     }
-    assert_eq!(guards(&sandbox, "LINDEX"), ["position <= -4 | position >= 3 / NIL", "-3 <= position <= 2 / ITEM"]);
+    assert_eq!(
+        guards(&sandbox, "LINDEX"),
+        ["position <= -4 | position >= 3 / NIL", "-3 <= position <= 2 / ITEM"]
+    );
 }
 
 #[test]
@@ -216,15 +282,24 @@ fn aiosmtpd_gives_up_its_size_limit() {
         "inputs": { "EHLO": "EHLO a", "MAIL": "MAIL FROM:<a@b> SIZE=${arg:size}", "RSET": "RSET" },
     });
     let arguments = json!({ "MAIL": { "size": { "domain": "int" } } });
-    sandbox.run(&json!({ "pipeline": "learn", "oracle": oracle, "arguments": arguments }), &[]).exits(0);
-    assert_eq!(guards(&sandbox, "MAIL"), ["size < 0 / 501", "0 <= size <= 1000000 / 250", "size >= 1000001 / 552"]);
+    sandbox
+        .run(&json!({ "pipeline": "learn", "oracle": oracle, "arguments": arguments }), &[])
+        .exits(0);
+    assert_eq!(
+        guards(&sandbox, "MAIL"),
+        ["size < 0 / 501", "0 <= size <= 1000000 / 250", "size >= 1000001 / 552"]
+    );
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn the_bank_example_is_learned_over_http() {
     let withdraw = guards(&learn_example("bank"), "WITHDRAW");
-    for wanted in ["20 <= amount <= 500 / 200 paid", "501 <= amount <= 2750 / 202 confirm", "20 <= amount <= 2750 / 200 paid"] {
+    for wanted in [
+        "20 <= amount <= 500 / 200 paid",
+        "501 <= amount <= 2750 / 202 confirm",
+        "20 <= amount <= 2750 / 200 paid",
+    ] {
         assert!(withdraw.contains(&wanted.into()), "{withdraw:#?}");
     }
 }

@@ -70,7 +70,11 @@ fn all_three_learners_learn_the_firewall_with_its_own_algebra() {
 
     // The same firewall as a server, which is asked about one packet after another.
     sandbox.write("server.py", SERVER);
-    let packets = |word: &[&str]| Value::from_iter(word.iter().map(|it| json!({ "input": "SEND", "arguments": { "source": it } })));
+    let packets = |word: &[&str]| {
+        Value::from_iter(
+            word.iter().map(|it| json!({ "input": "SEND", "arguments": { "source": it } })),
+        )
+    };
     let served = json!({
         "pipeline": "learn", "plugins": [library], "arguments": { "SEND": { "source": { "kind": "ipv4" } } },
         "oracle": { "kind": "process", "command": ["python3", "server.py"], "inputs": ["SEND"] },

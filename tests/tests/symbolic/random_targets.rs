@@ -94,7 +94,9 @@ fn all_learn(config: Value, learners: &[&str], states: usize, seed: u64) {
     }
     let rng = &mut Random::seed_from_u64(!seed);
     learn_labeller(&algebra, target, rng);
-    learn_mealy(&algebra, states, rng, |rng| algebra.predicate_from_json(&random_guard(&config, rng)).unwrap());
+    learn_mealy(&algebra, states, rng, |rng| {
+        algebra.predicate_from_json(&random_guard(&config, rng)).unwrap()
+    });
 }
 
 fn bits(count: usize) -> Value {

@@ -139,5 +139,8 @@ fn a_delay_longer_than_a_register_is_exact() {
     let (machine, symbols) = (machine.unwrap(), symbols());
     let mut property =
         Property::new("p", r#"always(not once[150,inf] input("b"))"#, &symbols).unwrap();
-    assert_eq!(property.violation(&labelled(&machine), &symbols, usize::MAX).unwrap().unwrap().len(), 151);
+    assert_eq!(
+        property.violation(&labelled(&machine), &symbols, usize::MAX).unwrap().unwrap().len(),
+        151
+    );
 }

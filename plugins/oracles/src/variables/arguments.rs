@@ -122,8 +122,16 @@ mod tests {
     #[test]
     fn in_hex_a_number_has_the_width_that_is_asked_for() {
         let arguments = Arguments::new([("A".into(), vec!["n".into()])].into(), true);
-        let text = |written, value: Value| arguments.texts(&json!({ "n": value })).nth(arguments.find(Some("A"), written).unwrap()).unwrap();
-        assert_eq!([text("n", json!(255)), text("n", json!(-1)), text("n", json!("hi"))], ["ff", "ff", "6869"]);
+        let text = |written, value: Value| {
+            arguments
+                .texts(&json!({ "n": value }))
+                .nth(arguments.find(Some("A"), written).unwrap())
+                .unwrap()
+        };
+        assert_eq!(
+            [text("n", json!(255)), text("n", json!(-1)), text("n", json!("hi"))],
+            ["ff", "ff", "6869"]
+        );
         assert_eq!([text("n:16", json!(258)), text("n:32le", json!(258))], ["0102", "02010000"]);
         assert!(hex::decode(text("n", json!(256))).is_err());
     }

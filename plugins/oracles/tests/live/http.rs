@@ -285,8 +285,13 @@ fn mistakes_in_the_options_are_blamed() {
 #[test]
 fn a_json_number_keeps_all_its_digits() {
     for number in ["12345678901234567890123", "1.10"] {
-        let gives = with(says(200, "", &format!(r#"{{"a":[{{"id":{number}}}]}}"#)), "capture", json!({ "n": { "json": "$..id" } }));
-        let mut session = open(json!({ "inputs": { "A": gives, "B": { "json": { "id": "${var:n}" } } } }));
+        let gives = with(
+            says(200, "", &format!(r#"{{"a":[{{"id":{number}}}]}}"#)),
+            "capture",
+            json!({ "n": { "json": "$..id" } }),
+        );
+        let mut session =
+            open(json!({ "inputs": { "A": gives, "B": { "json": { "id": "${var:n}" } } } }));
         ask(&mut *session, "A B").unwrap();
         assert!(sent(&*session).ends_with(&format!(r#"{{"id":{number}}}"#)), "{}", sent(&*session));
     }
@@ -294,17 +299,29 @@ fn a_json_number_keeps_all_its_digits() {
 
 #[test]
 fn hidden_values_do_not_merge_states_in_silence() {
-    let says = |state| with(says(200, "", &format!(r#"{{"state":"{state}"}}"#)), "capture", json!({ "v": { "json": "$.state" } }));
+    let says = |state| {
+        with(
+            says(200, "", &format!(r#"{{"state":"{state}"}}"#)),
+            "capture",
+            json!({ "v": { "json": "$.state" } }),
+        )
+    };
     let run = |variable: Value| {
-        let rules = json!([{ "json": "$.State", "output": "x" }, { "json": "$.state", "output": "${1}" }]);
-        let oracle = oracle(json!({ "inputs": { "A": says("open"), "B": says("paid") }, "variables": { "v": variable }, "rules": rules }));
+        let rules =
+            json!([{ "json": "$.State", "output": "x" }, { "json": "$.state", "output": "${1}" }]);
+        let oracle = oracle(
+            json!({ "inputs": { "A": says("open"), "B": says("paid") }, "variables": { "v": variable }, "rules": rules }),
+        );
         let mut session = oracle.open(0).unwrap();
         let outputs = (0..5).map(|_| ask(&mut *session, "A B").unwrap()).last().unwrap();
         (outputs, oracle.review(&[]).unwrap())
     };
     let (outputs, warnings) = run("none".into());
     assert_eq!(outputs, "${var:v} ${var:v}");
-    assert!(warnings[0].contains("never found `$.State`") && warnings[1].contains("shown = true"), "{warnings:?}");
+    assert!(
+        warnings[0].contains("never found `$.State`") && warnings[1].contains("shown = true"),
+        "{warnings:?}"
+    );
     let (outputs, warnings) = run(json!({ "first": "none", "shown": true }));
     assert_eq!((outputs.as_str(), warnings.len()), ("open paid", 1));
 }
@@ -313,6 +330,11 @@ fn hidden_values_do_not_merge_states_in_silence() {
 fn an_earlier_value_is_told_from_the_current_one() {
     let gives = |token| with(says(201, "", token), "capture", json!({ "v": {} }));
     let inputs = json!({ "A": gives("first-token"), "B": gives("second-token"), "C": says(200, "", "first-token") });
-    let mut session = open(json!({ "inputs": inputs, "rules": [{ "status": 200, "pattern": "(.*)", "output": "${1}" }] }));
-    assert_eq!(ask(&mut *session, "A C B C A C").unwrap(), "201 ${var:v} 201 ${old:v} 201 ${var:v}");
+    let mut session = open(
+        json!({ "inputs": inputs, "rules": [{ "status": 200, "pattern": "(.*)", "output": "${1}" }] }),
+    );
+    assert_eq!(
+        ask(&mut *session, "A C B C A C").unwrap(),
+        "201 ${var:v} 201 ${old:v} 201 ${var:v}"
+    );
 }

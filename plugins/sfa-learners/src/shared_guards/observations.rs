@@ -227,7 +227,10 @@ mod tests {
         for a in tree.nodes_from(0) {
             let gets = |suffix: &&Word| tree.recall(a, suffix) == Some(Output::ACCEPT);
             let ours = tree.shortest_rare(a);
-            assert_eq!(ours.iter().find(gets).map(Vec::len), suffixes.iter().find(gets).map(Vec::len));
+            assert_eq!(
+                ours.iter().find(gets).map(Vec::len),
+                suffixes.iter().find(gets).map(Vec::len)
+            );
             for b in tree.nodes_from(0).take(20) {
                 let differs = |suffix: &Word| {
                     tree.recall(a, suffix).zip(tree.recall(b, suffix)).is_some_and(|(a, b)| a != b)

@@ -53,9 +53,9 @@ impl Replay {
 
 #[cfg(test)]
 mod tests {
-    use crate::router::{Leaf, Router};
     use super::*;
     use crate::fixtures::{A, Digits, Thirds};
+    use crate::router::{Leaf, Router};
 
     #[test]
     fn it_follows_new_answers_and_changed_routers() {
