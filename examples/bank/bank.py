@@ -32,7 +32,9 @@ class Bank(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         card = request["card"]
-        status, result, stages[card] = answer(stages.get(card, "out"), self.path[1:], request.get("amount", 0))
+        status, result, stages[card] = answer(
+            stages.get(card, "out"), self.path[1:], request.get("amount", 0)
+        )
         body = json.dumps({"result": result}).encode()
         self.send_response_only(status)
         self.send_header("Content-Length", str(len(body)))

@@ -63,7 +63,9 @@ class Shop(BaseHTTPRequestHandler):
 
     def serve(self) -> None:
         cookies = SimpleCookie()
-        status, content = self.answer(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(), cookies)
+        status, content = self.answer(
+            self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(), cookies
+        )
         body = json.dumps(content).encode()
         self.send_response_only(status)
         self.send_header("Content-Type", "application/json")

@@ -10,7 +10,18 @@ from pathlib import Path
 
 from harness import Bench
 
-SECTIONS = ("mealy", "symbolic", "regex_export", "acceptors", "arguments", "live", "web", "questions", "noise", "stl")
+SECTIONS = (
+    "mealy",
+    "symbolic",
+    "regex_export",
+    "acceptors",
+    "arguments",
+    "live",
+    "web",
+    "questions",
+    "noise",
+    "stl",
+)
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 

@@ -1,4 +1,4 @@
-"""Machines with arguments beside L# with the right letters, and a labeller beside an acceptor for each label."""
+"""Machines with arguments beside L# with the right letters, and a labeller beside its acceptors."""
 
 from __future__ import annotations
 
@@ -25,7 +25,9 @@ Machine = list[list[dict[str, Any]]]
 
 def thresholds(family: str, rng: random.Random, pool: list[int]) -> list[int]:
     if family == "Round":
-        return rng.sample(sorted({digit * 10**power for digit in range(1, 10) for power in range(1, 6)}), THRESHOLDS)
+        return rng.sample(
+            sorted({digit * 10**power for digit in range(1, 10) for power in range(1, 6)}), THRESHOLDS
+        )
     return rng.sample(pool if family == "Shared" else range(1, TOP), THRESHOLDS)
 
 
@@ -57,7 +59,9 @@ def with_right_letters(states: Machine) -> tuple[list[str], Machine]:
 def learn(bench: Bench, head: dict[str, Any], states: Machine, seed: int) -> tuple[Run, bool]:
     target = bench.scratch / "target.json"
     body = {"format": "surmise-model", "version": 1, "initial": 0, **head}
-    target.write_text(json.dumps({**body, "states": [{"transitions": row} for row in states]}), encoding="utf-8")
+    target.write_text(
+        json.dumps({**body, "states": [{"transitions": row} for row in states]}), encoding="utf-8"
+    )
     oracle = {"kind": "model", "path": target}
     run = bench.run({"pipeline": "learn", "oracle": oracle, "equivalence": {"kind": "explore"}, "seed": seed})
     return run, bench.equivalent(run.model, target)
@@ -100,7 +104,14 @@ def lexer_rows(bench: Bench) -> Iterator[Row]:
         kinds = zip(tokens.values(), example["examples"]["words"], strict=True)
         apart = [cost({"kind": "regex", "pattern": it}, {"accept": [word]}, seed) for it, word in kinds]
         theirs, right = (sum(column) for column in zip(*apart, strict=True))
-        yield seed, ours, "yes" if is_right else "no", theirs, f"{right} of {len(apart)}", f"{ours / theirs:.2f}"
+        yield (
+            seed,
+            ours,
+            "yes" if is_right else "no",
+            theirs,
+            f"{right} of {len(apart)}",
+            f"{ours / theirs:.2f}",
+        )
 
 
 def run(bench: Bench) -> None:
