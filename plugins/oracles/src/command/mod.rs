@@ -18,9 +18,11 @@ use crate::readable::{excerpt, text};
 use crate::settings::{self, MAX_MS, millis};
 
 const PLACEHOLDER: &str = "{word}";
+/// The label of an output in which `pattern` is not found.
+const NO_MATCH: &str = "no match";
 
 /// A program that is run once for each word, and accepts it by exiting with status 0 or by printing
-/// something that matches a pattern. A signal or a time-out is an error, not a rejection.
+/// something that matches a pattern. With `label`, it labels the word instead. A signal or a time-out is an error, not a rejection.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Options {
@@ -35,10 +37,13 @@ pub(crate) struct Options {
     /// Whether a newline follows a word on standard input.
     #[serde(default)]
     newline: bool,
+    /// Makes the program a labeller, and says what a word's label is.
+    label: Option<Label>,
     /// A regular expression. If given, a word is accepted when it is found in the program's output
-    /// (less its last line end), whatever the exit status.
+    /// (less its last line end), whatever the exit status. With `label = "output"`, the label is its
+    /// group 1, or the whole match if it has no groups, or `no match`.
     pattern: Option<String>,
-    /// The output that `pattern` is looked for in.
+    /// The output that `pattern` is looked for in, or that is the label.
     #[serde(default)]
     stream: Stream,
     /// The exit statuses other than 0 that are answers. Any other is then an error, so that a broken
@@ -72,6 +77,16 @@ enum Stream {
     Stderr,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Label {
+    /// The exit status in decimal, such as `0`.
+    Status,
+    /// What it prints on `stream`, less the last line end, whatever the exit status. Backslashes, control
+    /// characters and bytes that are not UTF-8 are escaped.
+    Output,
+}
+
 pub(crate) struct Command(Arc<Plan>);
 
 struct Plan {
@@ -85,6 +100,11 @@ struct Plan {
 pub(crate) fn build(options: Options, context: &Context) -> Result<Command> {
     let program = settings::program(&options.command, &options.env, context)?;
     let pattern = Pattern::optional(&options.pattern, "pattern")?;
+    if options.label == Some(Label::Status) && pattern.is_some() {
+        return Err(Error::invalid("`pattern` reads the output, but the label is the exit status")
+            .with_help("remove it, or set `label = \"output\"` to take the label from the match")
+            .at("pattern"));
+    }
     let word_argument = options.command.iter().position(|argument| argument == PLACEHOLDER);
     if word_argument == Some(0) {
         return Err(Error::invalid("`{word}` cannot be the program").at(0).at("command"));
@@ -106,6 +126,7 @@ pub(crate) fn build(options: Options, context: &Context) -> Result<Command> {
 impl Oracle for Command {
     fn describe(&self) -> Description {
         let mut description = Description::acceptor(identity::of(&self.0.options));
+        description.has_labels = self.0.options.label.is_some();
         description.copies = None;
         description.deterministic = self.0.options.deterministic;
         description
@@ -151,23 +172,46 @@ impl Plan {
         output.strip_suffix(b"\r\n").or(output.strip_suffix(b"\n")).unwrap_or(output)
     }
 
-    fn verdict(&self, finished: &Finished) -> Result<bool> {
+    /// The exit status, if it is an answer.
+    fn status(&self, finished: &Finished) -> Result<i32> {
         let ending = || {
             finished.explain(format!("`{}` ended with {}", self.program.name(), finished.status))
         };
         let Some(code) = finished.status.code() else {
-            return Err(Error::lost(ending())
-                .with_help("a signal is not a rejection: the program crashed or was killed"));
+            let answer = if self.options.label.is_some() { "label" } else { "rejection" };
+            return Err(Error::lost(ending()).with_help(format!(
+                "a signal is not a {answer}: the program crashed or was killed"
+            )));
         };
         let rejects = |statuses: &Vec<u8>| statuses.iter().any(|&status| i32::from(status) == code);
         if code != 0 && !self.options.reject_statuses.as_ref().is_none_or(rejects) {
             return Err(Error::failed(ending())
                 .with_help("if that status is an answer, add it to `reject_statuses`"));
         }
-        Ok(self
-            .pattern
-            .as_ref()
-            .map_or(code == 0, |pattern| pattern.is_match(self.output(finished))))
+        Ok(code)
+    }
+
+    fn verdict(&self, finished: &Finished) -> Result<bool> {
+        let status = self.status(finished)?;
+        Ok(match &self.pattern {
+            Some(pattern) => pattern.is_match(self.output(finished)),
+            None => status == 0,
+        })
+    }
+
+    fn label(&self, finished: &Finished) -> Result<String> {
+        let (status, output) = (self.status(finished)?, self.output(finished));
+        Ok(match (self.options.label, &self.pattern) {
+            (Some(Label::Status) | None, _) => status.to_string(),
+            (Some(Label::Output), None) => text(output),
+            (Some(Label::Output), Some(pattern)) => {
+                let group = pattern.group("1").unwrap_or(0);
+                match pattern.captures(output).and_then(|groups| groups.get(group)) {
+                    Some(found) => text(found.as_bytes()),
+                    None => NO_MATCH.into(),
+                }
+            }
+        })
     }
 }
 
@@ -177,18 +221,29 @@ struct Runner {
     finished: Option<Finished>,
 }
 
-impl Session for Runner {
-    fn accepts(&mut self, word: &Value) -> Result<bool> {
+impl Runner {
+    /// Runs the program on the word, and has `read` make an answer of how it ended.
+    fn ask<T>(&mut self, word: &Value, read: fn(&Plan, &Finished) -> Result<T>) -> Result<T> {
         self.word = word.as_str().map_or_else(|| word.to_string(), str::to_owned);
         self.finished = None;
-        let verdict = self
+        let answer = self
             .plan
             .run(&self.word)
-            .and_then(|finished| self.plan.verdict(self.finished.insert(finished)));
-        verdict.map_err(|error| match error.kind() {
+            .and_then(|finished| read(&self.plan, self.finished.insert(finished)));
+        answer.map_err(|error| match error.kind() {
             ErrorKind::Stopped => error,
             _ => error.context(format!("on the word {}", excerpt(self.word.as_bytes(), text))),
         })
+    }
+}
+
+impl Session for Runner {
+    fn accepts(&mut self, word: &Value) -> Result<bool> {
+        self.ask(word, Plan::verdict)
+    }
+
+    fn label(&mut self, word: &Value) -> Result<String> {
+        self.ask(word, Plan::label)
     }
 
     fn last_exchange(&self) -> Option<Exchange> {

@@ -37,6 +37,53 @@ fn a_wrong_reply_fails_with_its_cause() {
     }
 }
 
+#[test]
+fn an_adapter_gets_arguments_and_words_to_label_with_or_without_a_reset_command() {
+    for reset in [json!({}), json!({"command": ["true"]})] {
+        let open = |reply: &str, more| {
+            let script = format!("while read r; do echo '{reply}'; done");
+            let config =
+                json!({"kind": "process", "command": ["sh", "-c", script], "reset": reset});
+            build(config, more).unwrap().open(0).unwrap()
+        };
+        let mut mealy = open(r#"{"output": "PAID"}"#, json!({"inputs": ["PAY"]}));
+        assert_eq!(mealy.step_with("PAY", &json!({"amount": 137})).unwrap(), "PAID");
+        let sent = mealy.last_exchange().unwrap().sent;
+        assert_eq!(sent, r#"{"op":"step","input":"PAY","arguments":{"amount":137}}"#);
+
+        let mut labeller = open(r#"{"label": "INT"}"#, json!({"machine": "labeller"}));
+        assert_eq!(labeller.label(&json!("12")).unwrap(), "INT");
+        assert_eq!(labeller.last_exchange().unwrap().sent, r#"{"op":"label","word":"12"}"#);
+        let mut wrong = open(r#"{"label": 3}"#, json!({"machine": "labeller"}));
+        assert_says(&wrong.label(&json!("")).unwrap_err(), "has no string `label`");
+    }
+}
+
+#[test]
+fn a_command_labels_by_its_status_or_its_output() {
+    let label = |script: &str, options| {
+        let oracle = build(json!({"kind": "command", "command": ["sh", "-c", script]}), options)?;
+        assert!(oracle.describe().has_labels);
+        oracle.open(0)?.label(&json!("w"))
+    };
+    let matching = |pattern| json!({"label": "output", "pattern": pattern});
+    for (script, options, expected) in [
+        ("echo x; exit 3", json!({"label": "status"}), "3"),
+        ("cat; echo; exit 3", json!({"label": "output"}), "w"),
+        ("true", json!({"label": "output"}), ""),
+        (r"printf 'a\n\377\r\n'", json!({"label": "output"}), r"a\n\xff"),
+        ("echo x; echo y >&2", json!({"label": "output", "stream": "stderr"}), "y"),
+        ("echo E12 at 7", matching(r"E\d+"), "E12"),
+        ("echo E12 at 7", matching(r"E(\d+)"), "12"),
+        ("echo fine", matching(r"E(\d+)"), "no match"),
+    ] {
+        assert_eq!(label(script, options).unwrap(), expected, "{script}");
+    }
+    let listed = json!({"label": "status", "reject_statuses": [1, 2]});
+    assert_says(&label("exit 127", listed).unwrap_err(), "exit status: 127");
+    assert_says(&label("echo x; kill -9 $$", json!({"label": "output"})).unwrap_err(), "SIGKILL");
+}
+
 fn accepts(options: Value, word: Value) -> Result<bool> {
     build(json!({"kind": "command"}), options)?.open(0)?.accepts(&word)
 }
@@ -89,6 +136,12 @@ fn bad_options_are_blamed() {
         (json!({"kind": "process"}), "inputs"),
         (json!({"kind": "process", "inputs": ["a", "a"]}), "inputs"),
         (json!({"kind": "process", "inputs": ["a"], "machine": "acceptor"}), "inputs"),
+        (json!({"kind": "process", "inputs": ["a"], "machine": "labeller"}), "inputs"),
+        (
+            json!({"kind": "process", "inputs": ["a"], "reset": {"command": ["echo", "${var:x}"]}}),
+            "reset.command.1",
+        ),
+        (json!({"kind": "command", "label": "status", "pattern": "a"}), "pattern"),
         (json!({"kind": "command", "env": {"A=B": ""}}), "env.A=B"),
         (json!({"kind": "command", "command": ["{word}"]}), "command.0"),
         (json!({"kind": "command", "pattern": "("}), "pattern"),
