@@ -17,7 +17,8 @@ pub(super) struct Dfa {
     pub(super) classes: Classes,
     /// For each state, its target on each class.
     pub(super) rows: Vec<Vec<usize>>,
-    pub(super) accepting: Vec<bool>,
+    /// For each state, the first pattern that matches the words that end there.
+    pub(super) matched: Vec<Option<usize>>,
 }
 
 impl Dfa {
@@ -27,7 +28,7 @@ impl Dfa {
         let classes = Classes::new(&nfa.sets);
         let classes_in: Vec<_> = nfa.sets.iter().map(|set| classes.within(set)).collect();
         let mut search = Search { nfa, visited_in: vec![0; nfa.nodes.len()], round: 0, steps: 0 };
-        let mut dfa = Self { classes, rows: Vec::new(), accepting: Vec::new() };
+        let mut dfa = Self { classes, rows: Vec::new(), matched: Vec::new() };
         // The start is kept out of `numbers`: `^` passes in it alone, even if its nodes recur.
         let mut subsets = vec![search.closure(vec![nfa.start], true, false)?];
         let mut numbers = FxHashMap::default();
@@ -40,7 +41,11 @@ impl Dfa {
                 }
             }
             let at_end = search.closure(subset, dfa.rows.is_empty(), true)?;
-            dfa.accepting.push(at_end.iter().any(|&node| matches!(nfa.nodes[node], Node::Match)));
+            let ended = |&node: &usize| match nfa.nodes[node] {
+                Node::Match(pattern) => Some(pattern),
+                _ => None,
+            };
+            dfa.matched.push(at_end.iter().filter_map(ended).min());
             let mut number = |nodes| {
                 Ok(*numbers.entry(search.closure(nodes, false, false)?).or_insert_with_key(
                     |subset: &Vec<usize>| {
@@ -101,7 +106,7 @@ impl Search<'_> {
                 Node::Fork(ref choices) => pending.extend(choices),
                 Node::AtStart(next) => pending.extend(at_start.then_some(next)),
                 Node::AtEnd(next) if at_end => pending.push(next),
-                Node::AtEnd(_) | Node::Read { .. } | Node::Match => waiting.push(node),
+                Node::AtEnd(_) | Node::Read { .. } | Node::Match(_) => waiting.push(node),
             }
         }
         waiting.sort_unstable();

@@ -13,7 +13,8 @@ const MOST_PARTS: usize = 200_000;
 pub(super) type CharSet = Vec<(char, char)>;
 
 pub(super) enum Node {
-    Match,
+    /// The end of the pattern with this index.
+    Match(usize),
     /// Reads a member of the set with this index.
     Read {
         set: usize,
@@ -33,10 +34,16 @@ pub(super) struct Nfa {
 }
 
 impl Nfa {
-    pub(super) fn new(hir: &Hir) -> Result<Self> {
-        let nfa = Self { nodes: vec![Node::Match], start: 0, sets: Vec::new() };
+    /// The union of the patterns. `blame` is given an error with the index of the pattern that met it.
+    pub(super) fn new(patterns: &[Hir], blame: impl Fn(usize, Error) -> Error) -> Result<Self> {
+        let nfa = Self { nodes: Vec::new(), start: 0, sets: Vec::new() };
         let mut compiler = Compiler { nfa, set_numbers: FxHashMap::default(), parts: 0 };
-        let start = compiler.compile(hir, 0)?;
+        let mut starts = Vec::new();
+        for (index, hir) in patterns.iter().enumerate() {
+            let end = compiler.add(Node::Match(index));
+            starts.push(compiler.compile(hir, end).map_err(|error| blame(index, error))?);
+        }
+        let start = compiler.add(Node::Fork(starts));
         Ok(Self { start, ..compiler.nfa })
     }
 }

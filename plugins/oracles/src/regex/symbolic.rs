@@ -46,6 +46,7 @@ impl Letters {
     }
 }
 
+/// It has the states of `dfa`, and accepts where any pattern matches.
 pub(super) fn automaton(dfa: &Dfa, algebra: &DynAlgebra) -> Result<Sfa<Guard>> {
     let (columns, rows) = match Letters::of(algebra)? {
         Letters::Range(first, last) => (class_guards(dfa, algebra, first, last)?, dfa.rows.clone()),
@@ -65,7 +66,7 @@ pub(super) fn automaton(dfa: &Dfa, algebra: &DynAlgebra) -> Result<Sfa<Guard>> {
         };
         unions.entry(members).or_insert_with_key(join).clone()
     };
-    let states = rows.iter().zip(&dfa.accepting).map(|(row, &accepting)| {
+    let states = rows.iter().zip(&dfa.matched).map(|(row, matched)| {
         let mut by_target: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         row.iter()
             .enumerate()
@@ -73,9 +74,9 @@ pub(super) fn automaton(dfa: &Dfa, algebra: &DynAlgebra) -> Result<Sfa<Guard>> {
         let edges = by_target
             .into_iter()
             .map(|(target, members)| Edge { guard: union(members), to: StateId::new(target) });
-        State { accepting, edges: edges.collect() }
+        State { accepting: matched.is_some(), edges: edges.collect() }
     });
-    Ok(Sfa { initial: StateId::new(Dfa::START), states: states.collect() }.minimised(algebra))
+    Ok(Sfa { initial: StateId::new(Dfa::START), states: states.collect() })
 }
 
 /// Each class's characters from `first` to `last`.

@@ -1,11 +1,10 @@
 use proptest::prelude::*;
 use surmise_sdk::ErrorKind;
 
-use super::nfa::Nfa;
 use super::*;
 
 fn compile(pattern: &str) -> Result<Dfa> {
-    Dfa::new(&Nfa::new(&parse(pattern)?)?)
+    Dfa::new(&Nfa::new(&[parse(pattern)?], |_, error| error)?)
 }
 
 const PIECES: &[&str] = &[
@@ -51,9 +50,23 @@ proptest! {
             Ok(dfa) => {
                 let peer = ::regex::Regex::new(&format!(r"\A(?:{pattern})\z")).unwrap();
                 for word in words {
-                    prop_assert_eq!(dfa.accepting[dfa.run(Dfa::START, &word)], peer.is_match(&word), "{:?} on {:?}", pattern, word);
+                    prop_assert_eq!(dfa.matched[dfa.run(Dfa::START, &word)].is_some(), peer.is_match(&word), "{:?} on {:?}", pattern, word);
                 }
             }
+        }
+    }
+
+    #[test]
+    fn the_first_of_several_patterns_that_matches_wins(
+        patterns in prop::collection::vec(prop::collection::vec(prop::sample::select(&PIECES[..15]), 0..3), 1..5),
+        words in prop::collection::vec("[abAé1]{0,2}", 40),
+    ) {
+        let patterns = Vec::from_iter(patterns.iter().map(|pieces| pieces.concat()));
+        let trees = Vec::from_iter(patterns.iter().map(|pattern| parse(pattern).unwrap()));
+        let dfa = Dfa::new(&Nfa::new(&trees, |_, error| error).unwrap()).unwrap();
+        let peer = ::regex::RegexSet::new(patterns.iter().map(|it| format!(r"\A(?:{it})\z"))).unwrap();
+        for word in words {
+            prop_assert_eq!(dfa.matched[dfa.run(Dfa::START, &word)], peer.matches(&word).iter().next());
         }
     }
 }
@@ -70,7 +83,7 @@ fn a_negated_class_lacks_its_members_on_both_sides_of_the_surrogates() {
         (r"[^\x{D7FF}]", [true, false, true]),
     ] {
         let dfa = compile(pattern).unwrap();
-        let accepts = |word| dfa.accepting[dfa.run(Dfa::START, word)];
+        let accepts = |word| dfa.matched[dfa.run(Dfa::START, word)].is_some();
         assert_eq!(["0", "\u{D7FF}", "\u{E000}"].map(accepts), expected, "{pattern}");
     }
 }
