@@ -3,9 +3,9 @@
  * Define surmise_oracle_table(), build with `cc -shared -fPIC`, and name the library under a
  * pipeline's `plugins`. All text is UTF-8 and ends with a NUL.
  *
- * Each call gets `text`, a buffer of `capacity` bytes that the host owns. On success, `step` writes
- * its output there. On failure, any call may write a message there. Text that fills the whole buffer
- * is taken to be cut short, and is an error.
+ * Each call gets `text`, a buffer of `capacity` bytes that the host owns. On success, `step` and
+ * `step_with` write their output there, and `label` its label. On failure, any call may write a message
+ * there. Text that fills the whole buffer is taken to be cut short, and is an error.
  *
  * One session is never called from two threads at once, but may move between threads. */
 #ifndef SURMISE_H
@@ -53,7 +53,7 @@ typedef struct surmise_oracle {
   /* A JSON Schema of the options; NULL if there are none. A journal is resumed only with the same
    * options, so mark a port or a time-out with "x-surmise-identity": false. */
   const char *options_schema;
-  const char *const *inputs;  /* A Mealy system's inputs, ending with NULL; NULL for an acceptor. */
+  const char *const *inputs;  /* A Mealy system's inputs, ending with NULL; NULL for any other. */
   uint32_t flags;
 
   /* Opens a copy of the system. */
@@ -68,6 +68,18 @@ typedef struct surmise_oracle {
    * NULs; any other word comes as a JSON list. */
   int (*accepts)(void *session, const char *word, size_t length, int *accepted, char *text,
                  size_t capacity);
+
+  /* Release 1 knows no field from here on, and ignores them. Leave NULL those that you do not need. */
+
+  /* A Mealy system with this one may be given `[arguments]`. It is called in place of `step` for an
+   * input that has some, and gets them as a JSON object without spaces: {"amount":137}. If `step` is
+   * NULL, it gets the other inputs too, with {}. */
+  int (*step_with)(void *session, const char *input, const char *arguments, char *text,
+                   size_t capacity);
+
+  /* A labeller has this one, and no `inputs`. The word comes as it does to `accepts`, which is then
+   * not called. */
+  int (*label)(void *session, const char *word, size_t length, char *text, size_t capacity);
 } surmise_oracle;
 
 /* Returns a table that lives as long as the library. */

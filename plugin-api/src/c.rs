@@ -24,6 +24,10 @@ pub type Accepts = unsafe extern "C" fn(
     *mut c_char,
     usize,
 ) -> c_int;
+pub type StepWith =
+    unsafe extern "C" fn(*mut c_void, *const c_char, *const c_char, *mut c_char, usize) -> c_int;
+pub type Label =
+    unsafe extern "C" fn(*mut c_void, *const c_char, usize, *mut c_char, usize) -> c_int;
 
 /// Fields are only ever appended, and `size` says how many the host has.
 #[repr(C)]
@@ -51,4 +55,6 @@ pub struct Oracle {
     pub reset: Option<Reset>,
     pub step: Option<Step>,
     pub accepts: Option<Accepts>,
+    pub step_with: Option<StepWith>,
+    pub label: Option<Label>,
 }

@@ -33,8 +33,35 @@ struct Functions {
 
 #[derive(Clone, Copy)]
 enum Queries {
-    Mealy(c::Reset, c::Step),
+    /// It has at least one of the two steps.
+    Mealy {
+        reset: c::Reset,
+        step: Option<c::Step>,
+        step_with: Option<c::StepWith>,
+    },
     Acceptor(c::Accepts),
+    Labeller(c::Label),
+}
+
+impl Queries {
+    fn of(table: &c::Oracle) -> Result<Self> {
+        let c::Oracle { step, step_with, .. } = *table;
+        if table.inputs.is_null() {
+            let whole_words = table.label.map(Self::Labeller).or(table.accepts.map(Self::Acceptor));
+            return whole_words.ok_or_else(|| {
+                missing("accepts").with_help("a table without `inputs` needs `accepts` or `label`")
+            });
+        }
+        let reset = table.reset.ok_or_else(|| missing("reset"))?;
+        if step.is_none() && step_with.is_none() {
+            return Err(missing("step"));
+        }
+        Ok(Self::Mealy { reset, step, step_with })
+    }
+}
+
+fn missing(field: &str) -> Error {
+    refusal(format!("its table's `{field}` is NULL"))
 }
 
 /// # Safety
@@ -52,10 +79,12 @@ pub(super) unsafe fn open(table: *const c::Oracle) -> Result<OpenPlugin> {
         return Err(refusal(format!("its table's `size` is {size}"))
             .with_help("set it to `sizeof(surmise_oracle)`"));
     }
+    // Half of a pointer would be taken for a function.
+    let size = size as usize - size as usize % align_of::<c::Oracle>();
     // SAFETY: the table is as long as it says, and zero is a value of every field. Its strings end with
     // a NUL, and its inputs with a null.
     let (table, [name, version, schema], inputs) = unsafe {
-        let table = read_prefix(table, size as usize);
+        let table = read_prefix(table, size);
         let text = |text: *const c_char| {
             (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
         };
@@ -63,19 +92,12 @@ pub(super) unsafe fn open(table: *const c::Oracle) -> Result<OpenPlugin> {
             .then(|| (0..).map_while(|index| text(*table.inputs.add(index))).collect());
         (table, [table.name, table.version, table.options_schema].map(text), inputs)
     };
-    let missing = |field: &str| refusal(format!("its table's `{field}` is NULL"));
     let functions = Functions {
         name: name.ok_or_else(|| missing("name"))?,
         flags: table.flags,
         create: table.create.ok_or_else(|| missing("create"))?,
         destroy: table.destroy.ok_or_else(|| missing("destroy"))?,
-        queries: match inputs {
-            Some(_) => Queries::Mealy(
-                table.reset.ok_or_else(|| missing("reset"))?,
-                table.step.ok_or_else(|| missing("step"))?,
-            ),
-            None => Queries::Acceptor(table.accepts.ok_or_else(|| missing("accepts"))?),
-        },
+        queries: Queries::of(&table)?,
         inputs,
     };
     let schema =
@@ -147,6 +169,9 @@ impl Oracle for COracle {
             Some(inputs) => Description::mealy(inputs, self.identity.clone()),
             None => Description::acceptor(self.identity.clone()),
         };
+        let queries = self.functions.queries;
+        description.has_labels = matches!(queries, Queries::Labeller(_));
+        description.takes_arguments = matches!(queries, Queries::Mealy { step_with: Some(_), .. });
         description.deterministic = self.functions.flags & c::DETERMINISTIC != 0;
         description.copies = (self.functions.flags & c::MANY_COPIES == 0).then_some(1);
         description
@@ -228,25 +253,43 @@ struct CSession {
 unsafe impl Send for CSession {}
 
 fn wrong_machine() -> Error {
-    Error::failed("the C oracle was asked as the other kind of machine")
+    Error::failed("the C oracle was asked as another kind of machine")
+}
+
+/// The word as `surmise.h` describes it, and a NUL.
+fn terminated(word: &Value) -> String {
+    word.as_str().map_or_else(|| word.to_string(), Into::into) + "\0"
 }
 
 // SAFETY, for each call below: `state` came from `create`, and the arguments are as `surmise.h` describes them.
 impl Session for CSession {
     fn reset(&mut self) -> Result<()> {
-        let Queries::Mealy(reset, _) = self.queries else { return Err(wrong_machine()) };
+        let Queries::Mealy { reset, .. } = self.queries else { return Err(wrong_machine()) };
         self.text.lend(|text| unsafe { reset(self.state, text, TEXT_CAPACITY) }).map(drop)
     }
 
     fn step(&mut self, input: &str) -> Result<String> {
-        let Queries::Mealy(_, step) = self.queries else { return Err(wrong_machine()) };
+        let Queries::Mealy { step: Some(step), .. } = self.queries else {
+            return self.step_with(input, &json!({}));
+        };
         let input = CString::new(input).map_err(Error::failed)?;
         self.text.lend(|text| unsafe { step(self.state, input.as_ptr(), text, TEXT_CAPACITY) })
     }
 
+    fn step_with(&mut self, input: &str, arguments: &Value) -> Result<String> {
+        let Queries::Mealy { step_with: Some(step_with), .. } = self.queries else {
+            return Err(wrong_machine());
+        };
+        let input = CString::new(input).map_err(Error::failed)?;
+        let arguments = CString::new(arguments.to_string()).map_err(Error::failed)?;
+        self.text.lend(|text| unsafe {
+            step_with(self.state, input.as_ptr(), arguments.as_ptr(), text, TEXT_CAPACITY)
+        })
+    }
+
     fn accepts(&mut self, word: &Value) -> Result<bool> {
         let Queries::Acceptor(accepts) = self.queries else { return Err(wrong_machine()) };
-        let word = word.as_str().map_or_else(|| word.to_string(), Into::into) + "\0";
+        let word = terminated(word);
         let mut accepted = 0;
         self.text.lend(|text| unsafe {
             accepts(
@@ -259,6 +302,14 @@ impl Session for CSession {
             )
         })?;
         Ok(accepted != 0)
+    }
+
+    fn label(&mut self, word: &Value) -> Result<String> {
+        let Queries::Labeller(label) = self.queries else { return Err(wrong_machine()) };
+        let word = terminated(word);
+        self.text.lend(|text| unsafe {
+            label(self.state, word.as_ptr().cast(), word.len() - 1, text, TEXT_CAPACITY)
+        })
     }
 }
 
