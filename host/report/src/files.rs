@@ -49,7 +49,7 @@ pub(crate) fn is_marked(folder: &Path, name: &str) -> bool {
         }
         SUMMARY => text.contains(r#""format":"surmise-summary""#),
         MODEL => text.contains(r#""format":"surmise-model""#),
-        DOT => text.starts_with("digraphmodel{") && text.contains(r#"s0[label="s0",shape="#),
+        DOT => text.starts_with("digraphmodel{") && text.contains(r#"s0[label="s0"#),
         _ => text.starts_with("<!doctypehtml>") && text.contains("·Surmise</title>"),
     })
 }
