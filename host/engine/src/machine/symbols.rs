@@ -252,7 +252,17 @@ impl Symbols {
 
     pub(crate) fn word_from_json(&self, json: &Value) -> Result<Word> {
         if let Some(algebra) = self.algebra() {
-            return algebra.word_from_json(json).map_err(Error::invalid);
+            // A listed letter may be the string "0", as in a DFA from DOT, which people type as a number.
+            let spelled = || {
+                let lists_strings =
+                    !algebra.words_are_strings() && algebra.config()["values"].is_array();
+                let spell = |it: &Value| it.as_str().map_or_else(|| it.to_string(), Into::into);
+                let letters = json.as_array().filter(|_| lists_strings)?;
+                algebra.word_from_json(&letters.iter().map(spell).collect()).ok()
+            };
+            return algebra
+                .word_from_json(json)
+                .or_else(|cause| spelled().ok_or_else(|| Error::invalid(cause)));
         }
         json.as_array()
             .ok_or_else(|| Error::invalid(format!("a word is a list of inputs, not {json}")))?
