@@ -59,9 +59,9 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub enum ModelFile {
     /// A Mealy machine, from JSON or DOT.
     Mealy(NamedMealy),
-    /// A symbolic automaton, whose guards are still JSON.
+    /// A symbolic automaton, whose guards are still JSON, or a DFA from DOT.
     Sfa(SavedSfa),
-    /// A labeller, whose guards are still JSON.
+    /// A labeller, whose guards are still JSON, or a Moore machine from DOT.
     Labeller(SavedLabeller),
     /// A Mealy machine with arguments, whose guards are still JSON.
     SymbolicMealy(SavedSymbolicMealy),
@@ -124,7 +124,7 @@ impl Caveats {
     }
 }
 
-/// Reads a `model.json`, or a Mealy machine in DOT, and logs a warning for each of its [`Caveats`].
+/// Reads a `model.json`, or a machine in DOT, and logs a warning for each of its [`Caveats`].
 /// It never causes a library to load.
 pub fn read_model(path: &Path) -> Result<ModelFile> {
     let (model, caveats) = read_model_with_caveats(path)?;
@@ -141,12 +141,19 @@ pub fn read_model_with_caveats(path: &Path) -> Result<(ModelFile, Caveats)> {
         return json_model(text, path);
     }
     let place = |error: &dot::Error| format!("{}:{}:{}", path.display(), error.line, error.column);
-    let (model, warnings) = dot::read_mealy_with_warnings(&text)
-        .map_err(|error| Error::invalid(&error.message).in_file(place(&error)))?;
+    let (model, warnings) = dot::read(&text).map_err(|error| {
+        let refusal = Error::invalid(&error.message).in_file(place(&error));
+        error.help.into_iter().fold(refusal, Error::with_help)
+    })?;
     for warning in warnings {
         tracing::warn!("{}: {}", place(&warning), warning.message);
     }
-    Ok((ModelFile::Mealy(model), Caveats::from_dot(&text)))
+    let model = match model {
+        dot::Model::Mealy(model) => ModelFile::Mealy(model),
+        dot::Model::Dfa(model) => ModelFile::Sfa(model),
+        dot::Model::Moore(model) => ModelFile::Labeller(model),
+    };
+    Ok((model, Caveats::from_dot(&text)))
 }
 
 fn json_model(text: String, path: &Path) -> Result<(ModelFile, Caveats)> {

@@ -6,6 +6,7 @@ mod big_alphabets;
 mod command_line;
 mod explore;
 mod firewall;
+mod foreign;
 mod patterns;
 mod random_targets;
 mod testers;

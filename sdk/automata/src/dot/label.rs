@@ -1,4 +1,4 @@
-//! Edge labels: from their text to inputs and outputs, and back.
+//! Labels of edges and states: from their text to inputs and outputs, and back.
 //!
 //! Invariant: a label is split and trimmed before its escapes are decoded, so a character written
 //! as an entity is never taken for a separator or for padding. Graphviz draws entities as the
@@ -28,8 +28,8 @@ pub(super) fn read_plain(label: &str, separator: &str) -> Option<Vec<Reading>> {
     each_line.filter(|lines| !lines.is_empty()).or_else(|| Some(vec![read(label)?]))
 }
 
-/// Reads `A | B<br/>output`, table rows of input, slash and output, or `input/output`.
-pub(super) fn read_html(label: &str) -> Option<Vec<Reading>> {
+/// The rows of an HTML label, each with the text of its cells or lines.
+fn html_rows(label: &str) -> Option<Vec<Vec<String>>> {
     let mut rows = vec![vec![String::new()]];
     let mut rest = label;
     loop {
@@ -45,8 +45,13 @@ pub(super) fn read_html(label: &str) -> Option<Vec<Reading>> {
         }
         rest = after;
     }
+    Some(rows)
+}
+
+/// Reads `A | B<br/>output`, table rows of input, slash and output, or `input/output`.
+pub(super) fn read_html(label: &str) -> Option<Vec<Reading>> {
     let mut readings = Vec::new();
-    for row in &rows {
+    for row in &html_rows(label)? {
         let cells: Vec<_> = row.iter().map(|cell| cell.trim()).filter(|c| !c.is_empty()).collect();
         let (inputs, output) = match cells[..] {
             [] => continue,
@@ -60,6 +65,33 @@ pub(super) fn read_html(label: &str) -> Option<Vec<Reading>> {
         readings.push(Reading { inputs, output: symbol(output) });
     }
     (!readings.is_empty()).then_some(readings)
+}
+
+/// The lines or cells that Graphviz would draw, but for blank ones. They are not yet decoded.
+fn pieces(label: &str, html: bool) -> Vec<String> {
+    if !html {
+        return lines(label).into_iter().map(String::from).collect();
+    }
+    let cells = html_rows(label).into_iter().flatten().flatten();
+    cells.filter(|cell| !cell.trim().is_empty()).collect()
+}
+
+/// Reads the letters on an edge of a DFA or a Moore machine, one a line. A lone space is a letter.
+pub(super) fn read_letters(label: &str, html: bool) -> Vec<String> {
+    if label == " " {
+        return vec![label.into()];
+    }
+    pieces(label, html).iter().map(|piece| decode(piece.trim(), !html)).collect()
+}
+
+/// Reads the output from a state's `name|output`, `{ name | output }` or `name / output`, or from its second line.
+pub(super) fn read_second_part(label: &str, html: bool) -> Option<String> {
+    let text = pieces(label, html).join("\n");
+    let text = text.trim();
+    let record = text.strip_prefix('{').and_then(|text| text.strip_suffix('}'));
+    let text = record.filter(|fields| fields.contains('|')).unwrap_or(text);
+    let (_, output) = text.split_once(['|', '/']).or_else(|| text.split_once('\n'))?;
+    Some(decode(output.trim(), !html))
 }
 
 /// Whether a label ends as a stochastic machine's do, in `:0.25`.

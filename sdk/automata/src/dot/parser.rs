@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::label::has_second_part;
@@ -13,6 +13,9 @@ use super::{Fault, MAX_TRANSITIONS};
 const MAX_NESTING: usize = 64;
 const KEYWORDS: [&str; 4] = ["subgraph", "node", "edge", "graph"];
 
+/// The distinct texts on nodes, each with whether it is HTML.
+type Captions<'a> = IndexSet<(Cow<'a, str>, bool), FxBuildHasher>;
+
 /// What a node's attributes say about its part in the machine.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Look {
@@ -20,25 +23,37 @@ pub(super) struct Look {
     pub shapeless: bool,
     pub invisible: bool,
     pub accepting: bool,
+    /// Whether it has two outlines, which is another way to draw it as accepting.
+    pub outlined: bool,
     pub has_output: bool,
+    /// Its `label`, as an index into [`Graph::captions`].
+    pub caption: Option<usize>,
+    /// Its `output` or `xlabel`, likewise.
+    pub output: Option<usize>,
 }
 
 impl Look {
-    fn with(mut self, attributes: &[(Id, Id)]) -> Self {
+    fn with<'a>(mut self, attributes: &[(Id<'a>, Id<'a>)], captions: &mut Captions<'a>) -> Self {
         for (key, value) in attributes {
+            let html = value.quoting == Quoting::Html;
+            let mut caption = || captions.insert_full((value.text.clone(), html)).0;
             let is =
                 |names: &[&str]| names.iter().any(|name| value.text.eq_ignore_ascii_case(name));
             match key.text.to_ascii_lowercase().as_str() {
                 "color" => self.red = is(&["red", "#ff0000"]),
                 "shape" => {
                     self.shapeless = is(&["none", "point", "plain", "plaintext"]);
-                    self.accepting = is(&["doublecircle"]);
+                    self.accepting = is(&["doublecircle", "doubleoctagon", "doubleoval"]);
                 }
+                "peripheries" => self.outlined = is(&["2"]),
                 "style" => self.invisible = is(&["invis", "invisible"]),
                 "label" => {
-                    self.has_output |= has_second_part(&value.text, value.quoting == Quoting::Html);
+                    self.has_output |= has_second_part(&value.text, html);
+                    self.caption = Some(caption());
                 }
-                "output" | "xlabel" => self.has_output |= !value.text.is_empty(),
+                "output" | "xlabel" if !value.text.is_empty() => {
+                    (self.has_output, self.output) = (true, Some(caption()));
+                }
                 _ => {}
             }
         }
@@ -66,6 +81,7 @@ pub(super) struct Graph<'a> {
     pub edges: Vec<Edge>,
     /// Each label's text and whether it is HTML, with the offset of its first use.
     pub labels: IndexMap<(Cow<'a, str>, bool), usize, FxBuildHasher>,
+    pub captions: Captions<'a>,
 }
 
 /// What `node […]` and `edge […]` have set in a subgraph.
@@ -126,7 +142,8 @@ impl<'a> Parser<'a> {
         while !self.eat(b'}')? {
             let defaults = scope.defaults(outer);
             if self.eat_keyword("node")? {
-                scope.look = Some(defaults.look.with(&self.attributes()?));
+                let attributes = self.attributes()?;
+                scope.look = Some(defaults.look.with(&attributes, &mut self.graph.captions));
             } else if self.eat_keyword("edge")? {
                 scope.label = self.edge_label()?.or(scope.label);
             } else if self.eat_keyword("graph")? {
@@ -153,7 +170,8 @@ impl<'a> Parser<'a> {
             let attributes = self.attributes()?;
             // Graphviz ignores the attributes that follow a subgraph.
             for &node in nodes.iter().filter(|_| !subgraph) {
-                self.graph.nodes[node].look = self.graph.nodes[node].look.with(&attributes);
+                let look = &mut self.graph.nodes[node].look;
+                *look = look.with(&attributes, &mut self.graph.captions);
             }
             return Ok(());
         }

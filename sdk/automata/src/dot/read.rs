@@ -1,4 +1,4 @@
-//! From a graph to a Mealy machine.
+//! From a graph to its states and transitions, and from those to a Mealy machine.
 
 use indexmap::IndexSet;
 
@@ -21,32 +21,42 @@ pub fn read_mealy(text: &str) -> Result<NamedMealy, Error> {
 #[doc(hidden)]
 pub fn read_mealy_with_warnings(text: &str) -> Result<(NamedMealy, Vec<Error>), Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let read = parse(text).and_then(|graph| Reader::new(&graph, text).read());
+    let read =
+        parse(text).and_then(|graph| Reader::new(&graph, text, Edges::InputsAndOutputs).read());
     let (model, warnings) = read.map_err(|fault| fault.locate(text))?;
     Ok((model, warnings.into_iter().map(|warning| warning.locate(text)).collect()))
 }
 
-struct Reader<'a> {
-    graph: &'a Graph<'a>,
+pub(super) struct Reader<'a> {
+    pub graph: &'a Graph<'a>,
     text: &'a str,
+    edges: Edges,
     /// Each node's state; none for a node that only marks the start, or that was left out.
     states: Vec<Option<StateId>>,
     /// Each state's node.
-    nodes: Vec<usize>,
-    inputs: IndexSet<String>,
+    pub nodes: Vec<usize>,
+    pub inputs: IndexSet<String>,
     outputs: IndexSet<String>,
 }
 
+/// What the label of an edge holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edges {
+    InputsAndOutputs,
+    /// As in a DFA or a Moore machine. Every transition then has the same output.
+    Letters,
+}
+
 /// One transition, and where the file gives it.
-struct Entry {
-    from: StateId,
-    input: Letter,
-    transition: Transition,
+pub(super) struct Entry {
+    pub from: StateId,
+    pub input: Letter,
+    pub transition: Transition,
     offset: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn new(graph: &'a Graph<'a>, text: &'a str) -> Self {
+    pub(super) fn new(graph: &'a Graph<'a>, text: &'a str, edges: Edges) -> Self {
         let mut in_a_transition = vec![false; graph.nodes.len()];
         for edge in &graph.edges {
             in_a_transition[edge.to] = true;
@@ -60,26 +70,24 @@ impl<'a> Reader<'a> {
             states.push((!marker).then(|| StateId::new(nodes.len())));
             nodes.extend((!marker).then_some(index));
         }
-        Self { graph, text, states, nodes, inputs: IndexSet::new(), outputs: IndexSet::new() }
+        Self {
+            graph,
+            text,
+            edges,
+            states,
+            nodes,
+            inputs: IndexSet::new(),
+            outputs: IndexSet::new(),
+        }
     }
 
-    fn read(mut self) -> Result<(NamedMealy, Vec<Fault>), Fault> {
+    pub(super) fn read(mut self) -> Result<(NamedMealy, Vec<Fault>), Fault> {
         let entries = self.entries()?;
         if entries.is_empty() {
             return Err(Fault::new(0, "the graph has no edge labelled `input/output`"));
         }
-        let mut initial = self.initial()?;
         let mut warnings = Vec::new();
-        let table = match self.table(entries) {
-            Ok(table) => table,
-            Err(fault) => {
-                let start = self.nodes[initial.index()];
-                warnings.push(self.keep_reachable(start).ok_or(fault)?);
-                initial = self.states[start].expect("the initial state is reachable");
-                let entries = self.entries()?;
-                self.table(entries)?
-            }
-        };
+        let (initial, table) = self.complete_table(entries, &mut warnings)?;
         warnings.extend(self.dropped_outputs(initial));
         let machine = Mealy::new(self.inputs.len(), initial, table);
         let model = NamedMealy {
@@ -88,6 +96,26 @@ impl<'a> Reader<'a> {
             outputs: self.outputs.into_iter().collect(),
         };
         Ok((model, warnings))
+    }
+
+    /// The initial state and every transition, of all states or else of those that can be reached.
+    pub(super) fn complete_table(
+        &mut self,
+        entries: Vec<Entry>,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<(StateId, Vec<Transition>), Fault> {
+        let start = self.nodes[self.initial()?.index()];
+        let table = self.table(entries).or_else(|fault| {
+            warnings.push(self.keep_reachable(start).ok_or(fault)?);
+            let entries = self.entries()?;
+            self.table(entries)
+        })?;
+        Ok((self.states[start].expect("the initial state is reachable"), table))
+    }
+
+    /// The edges that leave states, and not start markers.
+    pub(super) fn transitions(&self) -> impl Iterator<Item = &'a Edge> {
+        self.graph.edges.iter().filter(|edge| self.states[edge.from].is_some())
     }
 
     /// Forgets the states that the node does not lead to, and returns the warning that says so.
@@ -143,25 +171,22 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn entries(&mut self) -> Result<Vec<Entry>, Fault> {
+    pub(super) fn entries(&mut self) -> Result<Vec<Entry>, Fault> {
         let graph = self.graph;
-        let edges: Vec<_> = graph.edges.iter().filter(|e| self.states[e.from].is_some()).collect();
+        let edges: Vec<_> = self.transitions().collect();
         let mut used: Vec<_> = edges.iter().filter_map(|edge| edge.label).collect();
         used.sort_unstable();
         used.dedup();
         let all = |test: fn(&str) -> bool| used.iter().all(|&label| test(graph.label(label)));
         if !used.is_empty() && all(label::ends_in_probability) {
-            let message =
-                "edges carry probabilities: this is a stochastic model, not a Mealy machine";
-            return Err(Fault::new(graph.labels[used[0]], message));
+            return Err(Fault::stochastic(graph.labels[used[0]]));
         }
         let separator = if all(|label| label.contains(SPACED_SLASH)) { SPACED_SLASH } else { "/" };
 
         let mut meanings = vec![None; graph.labels.len()];
         let mut entries = Vec::new();
         for edge in edges {
-            let unlabelled = || Fault::new(edge.offset, "this edge has no `input/output` label");
-            let label = edge.label.ok_or_else(unlabelled)?;
+            let label = edge.label.ok_or_else(|| self.unlabelled(edge.offset))?;
             let pairs = match &mut meanings[label] {
                 Some(pairs) => pairs,
                 unread => unread.insert(self.meaning(label, separator)?),
@@ -180,10 +205,25 @@ impl<'a> Reader<'a> {
         Ok(entries)
     }
 
+    fn unlabelled(&self, offset: usize) -> Fault {
+        match self.edges {
+            Edges::InputsAndOutputs => Fault::new(offset, "this edge has no `input/output` label"),
+            Edges::Letters => Fault::new(offset, "this edge has no letter as its label"),
+        }
+    }
+
     /// The inputs and outputs that a label names.
     fn meaning(&mut self, index: usize, separator: &str) -> Result<Vec<(Letter, Output)>, Fault> {
         let text = self.graph.label(index);
-        let html = self.graph.labels.get_index(index).is_some_and(|((_, html), _)| *html);
+        let html = self.graph.is_html(index);
+        if self.edges == Edges::Letters {
+            let letters = label::read_letters(text, html);
+            if letters.is_empty() {
+                return Err(self.unlabelled(self.graph.labels[index]));
+            }
+            let pair = |letter| (Letter::new(self.inputs.insert_full(letter).0), Output(0));
+            return Ok(letters.into_iter().map(pair).collect());
+        }
         let readings =
             if html { label::read_html(text) } else { label::read_plain(text, separator) };
         let readings = readings.ok_or_else(|| {
@@ -212,27 +252,34 @@ impl<'a> Reader<'a> {
             for (letter, input) in self.inputs.iter().enumerate() {
                 let wanted = (StateId::new(state), Letter::new(letter));
                 let group = groups.next().filter(|group| (group[0].from, group[0].input) == wanted);
-                let Some([first, others @ ..]) = group else {
-                    let (name, input) = (self.name(node), excerpt(input));
-                    let message = format!("state {name} has no transition on input {input}");
-                    return Err(Fault::new(self.graph.nodes[node].offset, message));
-                };
-                if let Some(other) = others.iter().find(|e| e.transition != first.transition) {
-                    let message = format!(
-                        "state {} already has a different transition on input {}, on line {}",
-                        self.name(node),
-                        excerpt(input),
-                        line_of(self.text, first.offset)
-                    );
-                    return Err(Fault::new(other.offset, message));
-                }
-                table.push(first.transition);
+                table.push(self.agreed(group.ok_or_else(|| self.missing(node, input))?)?);
             }
         }
         Ok(table)
     }
 
-    fn initial(&self) -> Result<StateId, Fault> {
+    pub(super) fn missing(&self, node: usize, input: &str) -> Fault {
+        let (name, input) = (self.name(node), excerpt(input));
+        let message = format!("state {name} has no transition on input {input}");
+        Fault::new(self.graph.nodes[node].offset, message)
+    }
+
+    /// The transition of some entries with one state and one input, which must all give the same.
+    pub(super) fn agreed(&self, group: &[Entry]) -> Result<Transition, Fault> {
+        let first = &group[0];
+        let Some(other) = group.iter().find(|entry| entry.transition != first.transition) else {
+            return Ok(first.transition);
+        };
+        let message = format!(
+            "state {} already has a different transition on input {}, on line {}",
+            self.name(self.nodes[first.from.index()]),
+            excerpt(&self.inputs[first.input.index()]),
+            line_of(self.text, first.offset)
+        );
+        Err(Fault::new(other.offset, message))
+    }
+
+    pub(super) fn initial(&self) -> Result<StateId, Fault> {
         let mut starts = self.graph.edges.iter().filter(|edge| self.states[edge.from].is_none());
         if let Some(first) = starts.next() {
             if let Some(second) = starts.find(|edge| edge.to != first.to) {
@@ -259,13 +306,17 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn name(&self, node: usize) -> String {
+    pub(super) fn name(&self, node: usize) -> String {
         excerpt(self.graph.nodes.get_index(node).map_or("", |(name, _)| name))
     }
 }
 
 impl Graph<'_> {
-    fn label(&self, index: usize) -> &str {
+    pub(super) fn is_html(&self, index: usize) -> bool {
+        self.labels.get_index(index).is_some_and(|((_, html), _)| *html)
+    }
+
+    pub(super) fn label(&self, index: usize) -> &str {
         self.labels.get_index(index).map_or("", |((text, _), _)| text)
     }
 }

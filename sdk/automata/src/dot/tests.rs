@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
-use super::{read_mealy, read_mealy_with_warnings, write_mealy};
+use super::{Model, read, read_mealy, read_mealy_with_warnings, write_mealy};
 use crate::mealy::Transition;
-use crate::saved::SavedMealy;
+use crate::saved::{SavedEdge, SavedMealy};
 use crate::{Mealy, NamedMealy, Output, StateId};
 
 /// A machine as `initial: from input=output to, …`.
@@ -144,6 +144,123 @@ fn what_is_left_out_gets_a_warning() {
     }
 }
 
+/// A DFA or a Moore machine as `initial: output letters>to …; …`, and its warnings.
+fn spelled_states(text: &str) -> (String, Vec<String>) {
+    let (model, warnings) = read(text).unwrap_or_else(|error| panic!("{error} in {text}"));
+    let edge = |edge: &SavedEdge| {
+        let listed = edge.guard["in"].as_array().map(|it| it.iter().flat_map(|it| it.as_str()));
+        format!(" {}>{}", listed.map_or("*".into(), |it| Vec::from_iter(it).join("+")), edge.to.0)
+    };
+    let state = |output: &str, edges: &[SavedEdge]| {
+        output.to_owned() + &String::from_iter(edges.iter().map(edge))
+    };
+    let (initial, states): (_, Vec<_>) = match &model {
+        Model::Mealy(_) => return ("Mealy".into(), Vec::new()),
+        Model::Dfa(dfa) => {
+            let verdict = |accepting| if accepting { "yes" } else { "no" };
+            (
+                dfa.initial,
+                dfa.states.iter().map(|it| state(verdict(it.accepting), &it.transitions)).collect(),
+            )
+        }
+        Model::Moore(moore) => (
+            moore.initial,
+            moore.states.iter().map(|it| state(&it.label, &it.transitions)).collect(),
+        ),
+    };
+    (
+        format!("{}: {}", initial.0, states.join("; ")),
+        warnings.into_iter().map(|it| it.message).collect(),
+    )
+}
+
+/// Statements that follow `p -> q -> p [label=a]`, what they make, and a part of the warning.
+const STATE_DIALECTS: &[(&str, &str, &str)] = &[
+    ("q [shape=doublecircle] __start0 -> q", "1: no a>1; yes a>0", ""),
+    ("p [peripheries=2] q [shape=doubleoctagon]", "0: yes a>1; yes a>0", ""),
+    ("p [shape=doublecircle] {p q} -> p [label=<<b>&lt;</b>>]", "0: yes a>1 <>0; no a+<>0", ""),
+    (r#"p [shape=doublecircle] {p q} -> p [label="b\nc"]"#, "0: yes a>1 b+c>0; no a+b+c>0", ""),
+    (
+        r#"p [shape=doublecircle] {p q} -> p [label="/"] {p q} -> q [label=" "]"#,
+        "0: yes a+ >1 />0; no a+/>0  >1",
+        "",
+    ),
+    (
+        r#"p [shape=doublecircle] {p q} -> p [label="GET /"]"#,
+        "0: yes a>1 GET />0; no a+GET />0",
+        "one letter",
+    ),
+    (
+        "q [shape=doublecircle] p -> p [label=b]",
+        "0: no a>1 b>0; yes a>0 *>2; no *>2",
+        r#""q" has no transition on input "b""#,
+    ),
+    (
+        r#"q [shape=doublecircle] p -> p [label="b,c"]"#,
+        "0: no a>1 b,c>0; yes a>0 *>2; no *>2",
+        "is one letter",
+    ),
+    (r#"p [label="s0|x/y"] q [label="s1|"]"#, "0: x/y a>1;  a>0", ""),
+    (r#"p [label="0 / x|y"] q [label="1 / {z}"]"#, "0: x|y a>1; {z} a>0", ""),
+    (r#"p [label="{ P | x }"] q [label="{ Q | y }" shape=doublecircle]"#, "0: x a>1; y a>0", ""),
+    (r#"p [label="p\nx"] q [label=<q<br/>&lt;>]"#, "0: x a>1; < a>0", ""),
+    ("p [xlabel=x] q [output=y]", "0: x a>1; y a>0", ""),
+    (r#"p [label="p|x"] q [label="q|y"] u [label="u|z"]"#, "0: x a>1; y a>0", "left out"),
+    (r#"p [label="a|b"] q [shape=doublecircle]"#, "0: no a>1; yes a>0", "dropped"),
+    ("p [label=N] q [label=N] __start0 -> p", "0: N a>1; N a>0", ""),
+    ("p [label=N] q [label=A] __start0 -> p", "0: N a>1; A a>0", "one part"),
+    ("p [label=p] q [label=q] __start0 -> p", "0: no a>1; no a>0", "rejects every word"),
+    // These are refused.
+    ("", "", "not `input/output`"),
+    (r#"p [label="p|x"]"#, "", r#"state "q" has no output"#),
+    (r#"p [label="p|x"] q [label="q|y"] p -> p [label=b]"#, "", r#""q" has no transition"#),
+    ("q [shape=doublecircle] p -> p [label=a]", "", "already has a different transition"),
+    ("q [shape=doublecircle] p -> p", "", "no letter"),
+    (r#"q [shape=doublecircle] p -> p [label=""]"#, "", "no letter"),
+    (r#"q [shape=doublecircle] p -> p [label="( / push(x)"]"#, "", "pushdown"),
+    (r#"q [shape=doublecircle] p -> p [label="[^a]"]"#, "", "guards"),
+    (
+        r#"q [shape=doublecircle] {p q} -> p [label="b/x"] p -> p [label="c/x"]"#,
+        "",
+        "not `input/output`",
+    ),
+    ("q [shape=doublecircle]\n// surmise: guards\n", "", "guards"),
+];
+
+#[test]
+fn reads_dfas_and_moore_machines_or_says_why_not() {
+    for (statements, expected, remark) in STATE_DIALECTS.iter().copied() {
+        let text = format!("digraph {{ p -> q -> p [label=a] {statements} }}");
+        if expected.is_empty() {
+            let error = read(&text).expect_err(&text);
+            assert!(error.message.contains(remark), "{text}: {error}");
+            continue;
+        }
+        let (found, warnings) = spelled_states(&text);
+        assert_eq!(found, expected, "{text}");
+        assert_eq!(warnings.len(), usize::from(!remark.is_empty()), "{text}: {warnings:?}");
+        assert!(warnings.iter().all(|warning| warning.contains(remark)), "{text}: {warnings:?}");
+    }
+}
+
+#[test]
+fn probabilities_are_not_letters() {
+    for [certain, even] in [["a:1", "b:0.5"], ["1", "0.5"]] {
+        let edges = format!("p -> q [label={certain:?}] q -> {{p q}} [label={even:?}]");
+        let error = read(&format!("digraph {{ p [label=x] q [label=y] __start0 -> p {edges} }}"));
+        assert!(error.unwrap_err().message.contains("stochastic"));
+    }
+}
+
+#[test]
+fn a_mealy_machine_stays_one_whatever_its_states_show() {
+    for (text, _) in DIALECTS {
+        assert_eq!(spelled_states(text).0, "Mealy");
+    }
+    let text = r#"digraph { p [label="p|x", shape=doublecircle] p -> p [label="GET /a"] }"#;
+    assert_eq!(spelled_states(text).0, "Mealy");
+}
+
 fn survives(inputs: Vec<String>, output: String) {
     let table = vec![Transition { to: StateId(0), output: Output(0) }; inputs.len()];
     let machine = Mealy::new(inputs.len(), StateId(0), table).unwrap();
@@ -178,6 +295,23 @@ proptest! {
     #[test]
     fn any_symbol_survives(inputs in proptest::collection::btree_set(symbol(), 1..4), output in symbol()) {
         survives(inputs.into_iter().collect(), output);
+    }
+
+    #[test]
+    fn mutated_dfas_and_moore_machines_are_refused_or_have_the_states_that_they_name(
+        dialect in 0..STATE_DIALECTS.len(),
+        edits in proptest::collection::vec((any::<proptest::sample::Index>(), 0..4_usize, symbol()), 1..3),
+    ) {
+        let mut text: Vec<_> = format!("p -> q -> p [label=\"a\"] {} ", STATE_DIALECTS[dialect].0).chars().collect();
+        for (place, removed, inserted) in edits {
+            let at = place.index(text.len());
+            text.splice(at..text.len().min(at + removed), inserted.chars());
+        }
+        match read(&format!("digraph {{ {} }}", String::from_iter(text))) {
+            Ok((Model::Dfa(dfa), _)) => prop_assert_eq!(dfa.check_states(), Ok(())),
+            Ok((Model::Moore(moore), _)) => prop_assert_eq!(moore.outline().check_states(), Ok(())),
+            _ => {}
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::GUARDS_NOTE;
 use super::label::{SPACED_SLASH, encode, ends_in_probability};
 use crate::saved::{SavedEdge, SavedLabeller, SavedSfa, SavedSymbolicMealy};
 use crate::{NamedMealy, StateId};
@@ -34,7 +35,7 @@ pub fn write_sfa(model: &SavedSfa) -> String {
     let shape = |accepting| if accepting { "doublecircle" } else { "circle" };
     let mut dot = Writer::new(model.states.iter().map(|state| (shape(state.accepting), None)));
     dot.guarded_edges(model.states.iter().map(|state| &state.transitions));
-    dot.finish(model.initial)
+    dot.finish_with_guards(model.initial)
 }
 
 /// Writes a labeller as a Moore machine is drawn: each state is a record of its name and its label.
@@ -42,7 +43,7 @@ pub fn write_labeller(model: &SavedLabeller) -> String {
     let labels = model.states.iter().map(|state| encode(&state.label, &['|', '{', '}', '<', '>']));
     let mut dot = Writer::new(labels.map(|label| ("record", Some(label))));
     dot.guarded_edges(model.states.iter().map(|state| &state.transitions));
-    dot.finish(model.initial)
+    dot.finish_with_guards(model.initial)
 }
 
 /// Writes a machine with arguments, with each guard as people write it.
@@ -54,7 +55,7 @@ pub fn write_symbolic_mealy(model: &SavedSymbolicMealy) -> String {
             dot.edge(StateId::new(from), branch.to, format_args!("{input}/{output}"));
         }
     }
-    dot.finish(model.initial)
+    dot.finish_with_guards(model.initial)
 }
 
 /// Writing to a `String` cannot fail, so its methods drop those results.
@@ -81,6 +82,10 @@ impl Writer {
                 self.edge(StateId::new(from), edge.to, encode(&edge.label(), &[]));
             }
         }
+    }
+
+    fn finish_with_guards(self, initial: StateId) -> String {
+        self.finish(initial).replacen('\n', &format!("\n  {GUARDS_NOTE}\n"), 1)
     }
 
     fn finish(self, initial: StateId) -> String {
