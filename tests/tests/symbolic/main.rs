@@ -7,6 +7,7 @@ mod big_alphabets;
 mod command_line;
 mod explore;
 mod firewall;
+mod foreign;
 mod labels;
 mod patterns;
 mod random_outputs;
