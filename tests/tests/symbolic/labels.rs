@@ -61,9 +61,9 @@ fn it_is_compared_searched_and_sampled() {
     let numbers =
         sandbox.surmise(&["sample", "strict.json", "--label", "NUMBER"]).exits(0).json_lines();
     assert!(numbers.len() == 10 && numbers.iter().all(|line| line["answer"] == "NUMBER"));
-    sandbox.write("suite", sandbox.surmise(&["sample", "strict.json", "--cover"]).exits(0).stdout);
-    for (system, status) in [("of-strict.json", 0), ("of-lax.json", 3)] {
-        sandbox.surmise(&["verify", system, "strict.json"]).exits(status);
+    sandbox.write("suite", sandbox.surmise(&["sample", "lax.json", "--cover"]).exits(0).stdout);
+    for (system, status) in [("of-strict.json", 3), ("of-lax.json", 0)] {
+        sandbox.surmise(&["verify", system, "lax.json"]).exits(status);
         sandbox.surmise(&["verify", system, "--words", "suite"]).exits(status);
     }
 }

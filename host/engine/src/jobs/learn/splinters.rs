@@ -14,9 +14,11 @@ struct Tuning {
     many_pieces: usize,
     /// Each further state that remembers a value costs more to find than the one before.
     most_targets: usize,
-    /// Unicode's largest classes have under a thousand ranges, and no protocol has this many replies to one request.
-    most_pieces: usize,
+    /// No protocol has this many replies to one request, or this many limits on one number.
     most_branches: usize,
+    most_pieces: usize,
+    /// Unicode's largest classes have under a thousand ranges.
+    most_pieces_of_characters: usize,
 }
 
 const TUNING: Tuning = Tuning {
@@ -24,8 +26,9 @@ const TUNING: Tuning = Tuning {
     many_branches: 10,
     many_pieces: 48,
     most_targets: 24,
-    most_pieces: 2000,
-    most_branches: 300,
+    most_pieces: 250,
+    most_pieces_of_characters: 2000,
+    most_branches: 128,
 };
 
 pub(super) struct Splinters {
@@ -58,10 +61,12 @@ pub(super) fn find(hypothesis: &Labelled, symbols: &Symbols) -> Option<Splinters
         symbols.inputs()[input]
     );
     let targets = IndexSet::<_>::from_iter(branches.iter().map(|branch| branch.transition.to));
+    let is_text = arguments.inputs().algebras()[input].words_are_strings();
+    let most_pieces = if is_text { TUNING.most_pieces_of_characters } else { TUNING.most_pieces };
     Some(Splinters {
         warning,
         is_hopeless: targets.len() > TUNING.most_targets
-            || pieces > TUNING.most_pieces
+            || pieces > most_pieces
             || branches.len() > TUNING.most_branches,
     })
 }
