@@ -88,7 +88,7 @@ pub(crate) enum Command {
     Verify {
         #[command(flatten)]
         pipeline: PipelineArgs,
-        /// A model.json, or a Mealy machine in DOT
+        /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
         #[arg(required_unless_present = "words")]
         model: Option<PathBuf>,
         /// Ask only these: lines of {"word", "answer"}, or bare words
@@ -120,7 +120,7 @@ pub(crate) enum Command {
         after_help = "Examples:\n  echo '[\"MULTI\", \"EXEC\"]' | surmise eval out/redis/model.json\n  surmise eval out/pumps/model.json recordings.csv"
     )]
     Eval {
-        /// A model.json, or a Mealy machine in DOT
+        /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
         model: PathBuf,
         /// Words, one a line, in JSON or as for `query` (default: stdin); or a data file for an STL model
         file: Option<PathBuf>,
@@ -130,7 +130,7 @@ pub(crate) enum Command {
     /// Print a model in another format
     #[command(after_help = "Example:\n  surmise export out/redis/model.json --to mermaid")]
     Export {
-        /// A model.json, or a Mealy machine in DOT
+        /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
         model: PathBuf,
         /// The format to print
         #[arg(long, value_name = "FORMAT", ignore_case = true)]
@@ -236,7 +236,7 @@ pub(crate) struct RunOptions {
 
 #[derive(Args)]
 pub(crate) struct DiffArgs {
-    /// A model.json, or a Mealy machine in DOT
+    /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
     pub a: PathBuf,
     /// The model to compare it with
     pub b: PathBuf,
@@ -254,7 +254,7 @@ pub(crate) struct DiffArgs {
 #[derive(Args)]
 #[command(group(ArgGroup::new("questions").required(true).multiple(true)))]
 pub(crate) struct AuditArgs {
-    /// A model.json, or a Mealy machine in DOT
+    /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
     pub model: PathBuf,
     /// A formula that starts with `always` (repeatable)
     #[arg(long = "property", value_name = "FORMULA", group = "questions")]
@@ -272,9 +272,9 @@ pub(crate) struct AuditArgs {
 
 #[derive(Args)]
 pub(crate) struct FindArgs {
-    /// A model.json, or a Mealy machine in DOT
+    /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
     pub model: PathBuf,
-    /// A formula about the word's last step; for an acceptor, a regex that matches anywhere in the word
+    /// A formula about the word's last step; for an acceptor or a labeller, a regex that matches anywhere in the word
     #[arg(allow_hyphen_values = true)]
     pub query: String,
     #[command(flatten)]
@@ -286,7 +286,7 @@ pub(crate) struct FindArgs {
 
 #[derive(Args)]
 pub(crate) struct SampleArgs {
-    /// A model.json, or a Mealy machine in DOT
+    /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
     pub model: PathBuf,
     /// How many different random words to print, at most 1,000,000
     #[arg(long, value_name = "N", default_value = "10", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
