@@ -45,7 +45,7 @@ impl Values {
 
     /// A number as people choose them for limits: notable, round, or of any magnitude.
     pub(super) fn number(&self, rng: &mut Rng) -> i64 {
-        let digits = rng.random_range(0..18).min(rng.random_range(0..18));
+        let digits = rng.random_range(0..17).min(rng.random_range(0..17));
         let magnitude = match rng.random_range(0..3) {
             0 => *self.numbers.choose(rng).unwrap_or(&0),
             1 => rng.random_range(1..=20) * 5 * 10_i64.pow(digits) / 10,
