@@ -101,6 +101,8 @@ fn a_dfa_of_characters_meets_a_pattern() {
     sandbox.run(&pipeline, &[]).exits(0);
     sandbox.surmise(&["diff", "even.dot", "out/model.json"]).exits(0);
     sandbox.surmise(&["verify", "pipeline.json", "even.dot"]).exits(0);
+    let regex = |model| sandbox.surmise(&["export", model, "--to", "regex"]).exits(0).stdout;
+    assert_eq!(regex("even.dot"), regex("out/model.json"));
 }
 
 #[test]

@@ -31,8 +31,10 @@ enum Listing {
 impl Alphabet {
     pub(super) fn new(algebra: &Value) -> Result<Self> {
         let characters = Options::deserialize(algebra).ok().filter(|options| {
+            // `values` are read only if each is one character, as the strings of a DFA from DOT may be.
             matches!(options.kind.as_str(), "intervals" | "equality")
-                && matches!(options.domain.as_deref(), None | Some("char"))
+                && (options.values.is_some()
+                    || matches!(options.domain.as_deref(), None | Some("char")))
         });
         let Some(Options { kind, min, max, values, .. }) = characters else {
             return Err(Error::invalid(
