@@ -37,6 +37,14 @@ impl Component {
         self.plugin.manifest.label(self.role, &self.kind)
     }
 
+    /// The kinds of machine that a learner or tester is offered.
+    pub(crate) fn machines(&self) -> &[surmise_sdk::Kind] {
+        let mut offers = self.plugin.manifest.components.iter();
+        offers
+            .find(|it| it.role == self.role && it.kind == self.kind)
+            .map_or(&[], |it| &it.machines)
+    }
+
     pub(super) fn check_options(&self, options: &Value) -> Result<()> {
         validate(options, &self.schema, &format!("{} `{}`", self.role, self.kind))
     }
