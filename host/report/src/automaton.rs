@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
-use surmise_sdk::automata::saved::{SavedEdge, SavedSfa, SavedState};
+use serde_json::Value;
 use surmise_sdk::files::Caveats;
-use surmise_sdk::{Error, NamedMealy, Result};
+use surmise_sdk::{Error, Result};
 
+use super::data::{findings_data, model_data};
 use super::diagram::Diagram;
 use super::page::{self, escape};
 use super::title::{is_telling, title_of};
@@ -23,8 +23,10 @@ const LAYOUT: &str = concat!(
     "*/\n",
     include_str!("vendor/dagre.min.js")
 );
-const SCRIPTS: [&str; 15] = [
+const SCRIPTS: [&str; 17] = [
     include_str!("assets/dom.js"),
+    include_str!("assets/values.js"),
+    include_str!("assets/calls.js"),
     include_str!("assets/model.js"),
     include_str!("assets/ways.js"),
     include_str!("assets/dead_ends.js"),
@@ -61,18 +63,16 @@ pub(crate) fn automaton_page(
 ) -> Result<String> {
     let mut description = format!("A {}", model.description());
     description.extend(model.algebra().map(|algebra| format!(" over {}", algebra_text(algebra))));
-    let mut data = match model {
-        SavedMachine::Mealy(model) => mealy_data(model),
-        SavedMachine::Sfa(model) => sfa_data(model),
-        SavedMachine::Labeller(model) => sfa_data(&model.outline()),
-        SavedMachine::SymbolicMealy(_) => json!({}),
-    };
+    let mut data = model_data(model);
     let diagram =
         (model.state_count() <= MAX_DRAWN_STATES).then(|| Diagram::new(model)).filter(is_drawable);
     let scripts: Vec<&str> = diagram.iter().map(|_| LAYOUT).chain(SCRIPTS).collect();
     data["diagram"] = serde_json::to_value(diagram).map_err(Error::failed)?;
-    for key in ["curve", "queries", "status", "properties", "shortcuts"] {
+    for key in ["curve", "queries", "status"] {
         data[key] = summary.map_or(Value::Null, |summary| summary[key].clone());
+    }
+    for key in ["properties", "shortcuts"] {
+        data[key] = summary.map_or(Value::Null, |summary| findings_data(&summary[key]));
     }
 
     let caveat = |predicate| note("warn", &format!("This model {predicate}."));
@@ -97,46 +97,6 @@ fn is_drawable(diagram: &Diagram) -> bool {
         node.arrows.iter().map(|arrow| arrow.to.index()).filter(move |&to| to != from)
     });
     targets.filter(|&to| !diagram.nodes[to].sink).count() <= MAX_DRAWN_ARROWS
-}
-
-fn mealy_data(NamedMealy { machine, inputs, outputs }: &NamedMealy) -> Value {
-    let (targets, answers): (Vec<_>, Vec<_>) =
-        machine.table().iter().map(|transition| (transition.to, transition.output)).unzip();
-    json!({ "kind": "mealy", "initial": machine.initial(), "inputs": inputs, "outputs": outputs, "targets": targets, "answers": answers })
-}
-
-fn sfa_data(model: &SavedSfa) -> Value {
-    let traceable = has_range_guards(model);
-    let spelt = |edge: &SavedEdge| {
-        // As text, since a script's numbers have 53 bits.
-        let ends = |range: [i64; 2]| range.map(|end| end.to_string());
-        ranges(edge)
-            .filter(|_| traceable)
-            .map(|ranges| ranges.into_iter().map(ends).collect::<Vec<_>>())
-    };
-    let edge = |edge: &SavedEdge| json!({ "text": edge.label(), "to": edge.to, "example": edge.example.as_ref().map(Value::to_string), "ranges": spelt(edge) });
-    let states = model.states.iter().map(|state| json!({ "accepting": state.accepting, "edges": state.transitions.iter().map(edge).collect::<Value>() }));
-    json!({ "kind": "sfa", "initial": model.initial, "characters": model.words_are_strings, "states": states.collect::<Value>() })
-}
-
-fn ranges(edge: &SavedEdge) -> Option<Vec<[i64; 2]>> {
-    serde::Deserialize::deserialize(&edge.guard).ok()
-}
-
-/// Another algebra's guards may be pairs of numbers too, but would not cut one range up in each state.
-fn has_range_guards(model: &SavedSfa) -> bool {
-    let span = |state: &SavedState| {
-        let mut ranges = state.transitions.iter().map(ranges).collect::<Option<Vec<_>>>()?.concat();
-        ranges.sort_unstable();
-        let follows = |pair: &[[i64; 2]]| {
-            pair[0][1].checked_add(1) == Some(pair[1][0])
-                || (pair[0][1], pair[1][0]) == (0xD7FF, 0xE000)
-        };
-        let tiled = ranges.iter().all(|[low, high]| low <= high) && ranges.windows(2).all(follows);
-        Some((ranges.first()?[0], ranges.last()?[1])).filter(|_| tiled)
-    };
-    let first = model.states.first().and_then(span);
-    first.is_some() && model.states.iter().all(|state| span(state) == first)
 }
 
 /// Such as `intervals (domain char, min 0, max 127)`. Lists and inner algebras are left to the model file.

@@ -18,10 +18,17 @@ pub(crate) fn compact_dot(model: &SavedMachine, caveats: Caveats) -> String {
         "start [shape=point]".into(),
         format!("start -> s{}", diagram.initial.0),
     ];
-    statements.extend(caption.map(|caption| format!("label=\"{caption}\"")));
+    statements.extend(caption.map(|caption| format!("label=\"{}\"", escape(&caption))));
     for (from, node) in diagram.shown() {
-        statements
-            .push(format!("s{from}{}", if node.accepting { " [shape=doublecircle]" } else { "" }));
+        statements.push(match (node.label.is_empty(), node.accepting) {
+            (true, true) => format!("s{from} [shape=doublecircle]"),
+            (true, false) => format!("s{from}"),
+            (false, stands_out) => format!(
+                "s{from} [shape=box, style=\"rounded{}\", label=\"{}\"]",
+                if stands_out { ",bold" } else { "" },
+                label(&node.text(from))
+            ),
+        });
         statements.extend(node.arrows.iter().map(|arrow| {
             format!("s{from} -> s{} [label=\"{}\"]", arrow.to.0, label(&arrow.lines))
         }));
@@ -29,10 +36,12 @@ pub(crate) fn compact_dot(model: &SavedMachine, caveats: Caveats) -> String {
     format!("digraph model {{\n  {};\n}}\n", statements.join(";\n  "))
 }
 
+fn escape(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('&', "&amp;").replace('"', "&quot;")
+}
+
 fn label(lines: &[Line]) -> String {
-    let escape = |line: &Line| {
-        line.text().replace('\\', "\\\\").replace('&', "&amp;").replace('"', "&quot;")
-    };
-    let string = |lines: &[Line]| lines.iter().map(escape).collect::<Vec<_>>().join("\\n");
+    let string =
+        |lines: &[Line]| Vec::from_iter(lines.iter().map(|line| escape(&line.text()))).join("\\n");
     lines.chunks(LINES_PER_STRING).map(string).collect::<Vec<_>>().join("\\n\" + \"")
 }

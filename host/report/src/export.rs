@@ -4,14 +4,16 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use surmise_engine::model::{Model, SavedMachine, StlModel, summary_beside};
+use surmise_sdk::automata::saved::SavedLabeller;
 use surmise_sdk::files::Caveats;
 use surmise_sdk::stl::Formula;
-use surmise_sdk::{Error, Result};
+use surmise_sdk::{Error, ErrorKind, Result};
 
 use crate::automaton::exported_page;
 use crate::compact_dot::compact_dot;
+use crate::diagram::background;
 use crate::mermaid::mermaid;
-use crate::regex::regex;
+use crate::regex::{check_text, regex};
 use crate::stl;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -26,7 +28,7 @@ pub enum Format {
     Mermaid,
     /// The report, as one page that works offline
     Html,
-    /// A regular expression, for an acceptor of text
+    /// A regular expression, for an acceptor of text, or for each label of a labeller
     Regex,
     /// A tree's formulas
     Stl,
@@ -59,18 +61,49 @@ pub fn export(path: &Path, format: Format) -> Result<String> {
 }
 
 fn export_regex(model: &SavedMachine, caveats: Caveats) -> Result<String> {
-    let SavedMachine::Sfa(acceptor) = model else {
-        return Err(Error::invalid("a regex describes an acceptor, and this is a Mealy machine")
+    let text = match model {
+        SavedMachine::Sfa(acceptor) => regex(acceptor)? + "\n",
+        SavedMachine::Labeller(labeller) => regex_of_each_label(labeller)?,
+        SavedMachine::Mealy(_) | SavedMachine::SymbolicMealy(_) => {
+            return Err(Error::invalid(format!(
+                "a regex describes an acceptor or a labeller, and this is {}",
+                model.kind().noun()
+            ))
             .with_help("choose from `dot`, `compact-dot`, `json`, `mermaid` and `html`"));
+        }
     };
-    let pattern = regex(acceptor)?;
     // Unlike the other formats, a pattern has no place to record this.
     if let Some(length) = caveats.word_length {
         tracing::warn!(
             "the model claims nothing about words longer than {length}, so neither does the regex"
         );
     }
-    Ok(pattern + "\n")
+    Ok(text)
+}
+
+/// A line for each label. The background comes last, and is left out if its pattern is too big: it is
+/// whatever the others do not match.
+fn regex_of_each_label(model: &SavedLabeller) -> Result<String> {
+    let (mut acceptor, background) = (model.outline(), background(model));
+    check_text(&acceptor)?;
+    let mut labels = model.labels();
+    labels.sort_by_key(|&label| Some(label) == background);
+    let mut text = String::new();
+    for label in labels {
+        for (state, labelled) in acceptor.states.iter_mut().zip(&model.states) {
+            state.accepting = labelled.label == label;
+        }
+        let (is_rest, label) = (Some(label) == background && !text.is_empty(), json!(label));
+        match regex(&acceptor) {
+            Ok(pattern) => text += &format!("{label}\t{pattern}\n"),
+            Err(error) if is_rest && error.kind() == ErrorKind::Invalid => tracing::warn!(
+                "the label {label} has no line, and belongs to every word that no line matches: {}",
+                error.message()
+            ),
+            Err(error) => return Err(error.context(format!("label {label}"))),
+        }
+    }
+    Ok(text)
 }
 
 /// `summary` is the `summary.json` beside the model, if there is one.

@@ -2,10 +2,12 @@
 
 mod automaton;
 mod compact_dot;
+mod data;
 mod diagram;
 mod export;
 mod files;
 mod folder;
+mod guards;
 mod mermaid;
 mod page;
 mod publish;

@@ -12,17 +12,25 @@ const MAX_TEXT: usize = 50_000;
 
 pub(crate) fn mermaid(model: &SavedMachine, caveats: Caveats) -> String {
     let (diagram, caption) = Diagram::still(model, caveats);
-    let mut statements: Vec<String> =
-        caption.iter().map(|caption| format!("%% {caption}")).collect();
+    let mut statements = match (caption, &diagram.background) {
+        (None, _) => Vec::new(),
+        (Some(caption), None) => vec![format!("%% {caption}")],
+        // No convention tells the reader this label, and Mermaid obeys directives even in a comment.
+        (Some(caption), Some(_)) => vec![
+            format!("caption[\"{}\"]", escape(&caption)),
+            "style caption fill:none,stroke:none".into(),
+        ],
+    };
     statements.extend(["start([start])".into(), "style start fill:none,stroke:none".into()]);
-    statements.extend(diagram.shown().map(|(id, node)| {
-        if node.accepting { format!("s{id}(((s{id})))") } else { format!("s{id}((s{id}))") }
+    statements.extend(diagram.shown().map(|(id, node)| match (&node.label[..], node.accepting) {
+        ([], true) => format!("s{id}(((s{id})))"),
+        ([], false) => format!("s{id}((s{id}))"),
+        _ => format!("s{id}(\"{}\")", label(&node.text(id))),
     }));
     statements.push(format!("start --> s{}", diagram.initial.0));
     for (from, node) in diagram.shown() {
         for arrow in &node.arrows {
-            let lines: Vec<String> = arrow.lines.iter().map(escape).collect();
-            statements.push(format!("s{from} -->|\"{}\"| s{}", lines.join("<br>"), arrow.to.0));
+            statements.push(format!("s{from} -->|\"{}\"| s{}", label(&arrow.lines), arrow.to.0));
         }
     }
     let text = format!("flowchart LR\n  {}\n", statements.join("\n  "));
@@ -42,10 +50,13 @@ fn warn_past(size: usize, unit: &str, limit: usize, setting: &str) {
     }
 }
 
+fn label(lines: &[Line]) -> String {
+    Vec::from_iter(lines.iter().map(|line| escape(&line.text()))).join("<br>")
+}
+
 /// Mermaid looks for HTML, Markdown, formulas, icons and its own directives in a label, so only
 /// what is known to be harmless stays as it is.
-fn escape(line: &Line) -> String {
-    let text = line.text();
+fn escape(text: &str) -> String {
     if text.is_empty() {
         return "#32;".into();
     }

@@ -4,6 +4,7 @@ mod address;
 mod browser;
 mod exports;
 mod findings;
+mod kinds;
 mod page;
 mod regex;
 mod walk;

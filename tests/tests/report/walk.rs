@@ -104,7 +104,7 @@ fn a_big_acceptor_is_walked_too() {
 #[ignore = "needs chromium"]
 fn other_guards_are_walked_by_their_examples() {
     let sandbox = Sandbox::new();
-    let pipeline = repository().join("examples/product.toml");
+    let pipeline = repository().join("examples/union.toml");
     sandbox.surmise(&["run", pipeline.to_str().unwrap(), "--out", "out"]).exits(0);
     let steps = r##"
         click("#view-walk");

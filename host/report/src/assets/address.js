@@ -5,7 +5,7 @@
 function linkedWord(hash) {
   const text = new URLSearchParams(hash).get("word") ?? "";
   const isKnown = (word) => follow(word).length === word.length;
-  if (!isAcceptor && !isKnown(model.parse(text))) {
+  if (!answersWords && !isKnown(model.parse(text))) {
     const word = model.parse(new URLSearchParams(hash.replaceAll("+", "%2B")).get("word"), "\\s,+");
     if (isKnown(word)) return model.spell(word);
   }

@@ -10,7 +10,7 @@ function listSources() {
   return sources;
 }
 
-/** An acceptor's dead ends are the states from which no word is accepted. */
+/** An acceptor's dead ends are the states from which no word is accepted; a labeller's, those with only its background ahead. */
 function hopelessStates(sources) {
   const states = [...sources.keys()];
   const hopeful = new Set(states.filter(model.accepts));
@@ -43,5 +43,5 @@ function closedStates(sources) {
   });
 }
 
-const deadEnds = new Set((isAcceptor ? hopelessStates : closedStates)(listSources()));
+const deadEnds = new Set((answersWords ? hopelessStates : closedStates)(listSources()));
 const isDeadEnd = (state) => deadEnds.has(state);

@@ -18,18 +18,20 @@ const textLines = ({ lines }, x, top, anchor) =>
   );
 
 function drawNode(node) {
-  const { state, block, width, height } = node;
+  const { state, label, block, width, height } = node;
   if (state === undefined) return placed(node, {}, svg("circle", { r: 4 }));
   const { accepting, sink } = DATA.diagram.nodes[state];
-  const radius = block.lines.length ? 9 : 14;
+  const hasText = label.height + block.height > 0;
+  const radius = hasText ? 9 : 14;
   return placed(
     node,
-    { class: classes("node", accepting && "accepting", sink && "sink"), "data-state": state, tabindex: 0, role: "button" },
-    svg("title", {}, `s${state}\n${block.tooltip}`.trim()),
+    { class: classes("node", accepting && (hasLabels ? "labelled" : "accepting"), sink && "sink"), "data-state": state, tabindex: 0, role: "button" },
+    svg("title", {}, [`s${state}`, label.tooltip, block.tooltip].filter(Boolean).join("\n")),
     box(width, height, radius),
-    ...(accepting ? [box(width - 6, height - 6, radius - 3)] : []),
-    svg("text", { class: "name", y: block.lines.length ? 19 - height / 2 : 4.5, "text-anchor": "middle" }, `s${state}`),
-    ...textLines(block, 0, 24 - height / 2, "middle"),
+    ...(accepting && !hasLabels ? [box(width - 6, height - 6, radius - 3)] : []),
+    svg("text", { class: "name", y: hasText ? 19 - height / 2 : 4.5, "text-anchor": "middle" }, `s${state}`),
+    svg("g", { class: "tag" }, ...textLines(label, 0, 24 - height / 2, "middle")),
+    ...textLines(block, 0, 24 + label.height - height / 2, "middle"),
   );
 }
 
@@ -50,6 +52,8 @@ const arrowhead = (id) =>
     { id, viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 10, markerHeight: 10, markerUnits: "userSpaceOnUse", orient: "auto" },
     svg("path", { d: "M0,1L10,5L0,9z" }),
   );
+
+const SINKS = hasLabels ? `the sink labelled ${JSON.stringify(DATA.background)} and the arrows into it` : "sinks and the arrows into them";
 
 class DiagramView {
   constructor() {
@@ -85,11 +89,12 @@ class DiagramView {
     const labelled = layout.edges.filter((edge) => edge.block);
     this.scene.replaceChildren(...layout.edges.map(drawWire), ...labelled.map(drawLabel), ...layout.nodes.map(drawNode));
     const { loops, sinks } = layout.shown;
-    const hidden = [!loops && "self-loops", !sinks && DATA.diagram.nodes.some((node) => node.sink) && "sinks and the arrows into them"].filter(Boolean);
+    const hidden = [!loops && "self-loops", !sinks && DATA.diagram.nodes.some((node) => node.sink) && SINKS].filter(Boolean);
     byId("legend").textContent = [
       hidden.length ? `Hidden: ${hidden.join("; ")}.` : "",
-      loops ? "Lines inside a state leave it where it is." : "",
-      isAcceptor ? "A double border accepts." : "",
+      hasLabels ? "Under a state’s name is its label." : "",
+      loops ? `${hasLabels ? "Other lines" : "Lines"} inside a state leave it where it is.` : "",
+      answersWords && !hasLabels ? "A double border accepts." : "",
       "“other” is whatever the state does not name, hidden or not. Drag to pan; pinch, or scroll with Ctrl held, to zoom.",
     ].join(" ");
     this.fit();

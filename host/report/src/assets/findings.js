@@ -1,14 +1,14 @@
 // What the run found: its properties and its shortcuts, each with the word that shows it.
 "use strict";
 
-const properties = DATA.properties ?? [];
+const wordOf = (json) => json && model.parse(json);
+const properties = (DATA.properties ?? []).map((property) => ({ ...property, word: wordOf(property.word) }));
 const violations = properties.filter((property) => !property.holds);
-const sameWord = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const violationBy = (word) => violations.find((violation) => sameWord(violation.word, word));
 
 /** A violation's outputs are the system's own, which a stopped run's model may not give. */
 function violationCaption({ word, outputs }, path) {
-  const agrees = !outputs || sameWord(outputs, path.map((step) => step.output));
+  const agrees = !outputs || path.every((step, at) => step.output === outputs[at]);
   const caution = agrees ? "" : " The outputs are the system’s; this model answers differently, so its states may be wrong.";
   const names = violations.filter((violation) => sameWord(violation.word, word)).map(({ name }) => symbol(name, "quoted"));
   return ["The last step violates ", ...joined(names, " and "), `.${caution}`];
@@ -30,7 +30,8 @@ function propertyFinding({ name, formula, holds, vacuous, word, outputs }) {
   return finding("good", heading(DATA.status === "exact" ? "Holds" : "Holds in the model"));
 }
 
-function shortcutFinding({ kind, inputs, word, flow }) {
+function shortcutFinding({ kind, ...words }) {
+  const [inputs, word, flow] = [words.inputs, words.word, words.flow].map(wordOf);
   const [earlier, later] = inputs.map((input) => symbol(input, "quoted"));
   const claim = kind === "skipped" ? [earlier, " can be skipped."] : [later, " can come before ", earlier, "."];
   const involved = (letter) => inputs.includes(letter) && "involved";

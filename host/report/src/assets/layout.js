@@ -5,6 +5,8 @@ const LINE_HEIGHT = 16;
 /** Longer labels are cut short; their tooltips and the table have the rest. */
 const MOST_LABEL_LINES = 6;
 const MOST_LOOP_LINES = 12;
+/** Bold text is about this much wider. */
+const BOLD = 1.15;
 /** The scale at which text is 11 pixels high. */
 const READABLE = 0.85;
 /** More states than this are never readable at once, so the page opens without trying a layout. */
@@ -15,12 +17,13 @@ const MOST_ARROWS_TRIED = 90;
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = "13px system-ui, sans-serif";
 
+const textWidth = (text) => ruler.measureText(text).width;
 const lineText = (line) => line.inputs + line.output;
 
 function textBlock(allLines, most) {
   const cut = allLines.length > most;
   const lines = cut ? [...allLines.slice(0, most - 1), { inputs: "…", output: "" }] : allLines;
-  const width = Math.max(0, ...lines.map((line) => ruler.measureText(lineText(line)).width));
+  const width = Math.max(0, ...lines.map((line) => textWidth(lineText(line))));
   return { lines, width, height: lines.length * LINE_HEIGHT, tooltip: allLines.map(lineText).join("\n") };
 }
 
@@ -42,8 +45,10 @@ function layOut(shown, direction) {
     if (!drawn(state)) return;
     const loop = shown.loops && node.arrows.find((arrow) => arrow.to === state);
     const block = textBlock(loop ? loop.lines : [], MOST_LOOP_LINES);
-    const [width, height] = [Math.max(block.width + 20, 46), block.height + (loop ? 32 : 34)];
-    graph.setNode(`s${state}`, { state, block, width, height });
+    const label = textBlock(node.label, MOST_LABEL_LINES);
+    const textHeight = label.height + block.height;
+    const [width, height] = [Math.max(block.width + 20, BOLD * label.width + 20, 46), textHeight + (textHeight ? 32 : 34)];
+    graph.setNode(`s${state}`, { state, label, block, width, height });
     for (const { to, lines } of node.arrows.filter((arrow) => arrow.to !== state && drawn(arrow.to))) {
       const block = textBlock(stacked(lines), MOST_LABEL_LINES);
       graph.setEdge(`s${state}`, `s${to}`, { from: state, to, block, width: block.width + 6, height: block.height + 2, labelpos: "c" });
@@ -68,7 +73,7 @@ function bestLayout(shown, room) {
 
 /** Shows as much as can be read without zooming. An acceptor's sink says nothing, and its loops much. */
 function firstLayout(room) {
-  if (isAcceptor || isBusy()) return bestLayout({ loops: isAcceptor, sinks: false }, room);
+  if (answersWords || isBusy()) return bestLayout({ loops: answersWords, sinks: false }, room);
   let layout;
   for (const [loops, sinks] of [[true, true], [true, false], [false, false]]) {
     layout = bestLayout({ loops, sinks }, room);

@@ -9,6 +9,8 @@ const canShowWhole = DATA.diagram && model.stateCount <= MOST_STATES_TRIED && di
 const firstView = canShowWhole ? "diagram" : "walk";
 let view = firstView;
 
+const TRACING_LIMIT = model.traceable ? "" : " Some guards need their plugin, so this page follows just one example of each.";
+
 /** `lead` says how the word was chosen. */
 function show(lead = []) {
   const text = byId("word").value;
@@ -18,7 +20,7 @@ function show(lead = []) {
   for (const name of ["walk", "diagram"]) byId(`view-${name}`).setAttribute("aria-pressed", view === name);
   byId("undo").disabled = byId("clear").disabled = !text;
   if (text || lead.length) showTrace(word, path, lead);
-  else showHint(view === "walk" ? "Walk from the start below, pick a shortest way, or type a word." : "Click a state to see how to reach it, pick a shortest way, or type a word.");
+  else showHint(`${view === "walk" ? "Walk from the start below" : "Click a state to see how to reach it"}, pick a shortest way, or type a word.${TRACING_LIMIT}`);
   if (view === "walk") showWalk(soundPart(word, path));
   else diagram().light(text || lead.length ? path : null);
 }

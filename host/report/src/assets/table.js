@@ -9,11 +9,12 @@ function termTest(term) {
   if (end) return (transition) => transition[end] === state;
   const known = new Map();
   const mentions = (text = "") => known.get(text) ?? known.set(text, visible(text).toLowerCase().includes(term)).get(text);
-  return ({ from, to, input, output }) => from === state || to === state || mentions(input) || mentions(output);
+  return ({ from, to, input, output }) => from === state || to === state || mentions(input) || mentions(output) || mentions(labelOf(from)) || mentions(labelOf(to));
 }
 
 function tableRow({ from, to, input, output }) {
-  const end = (state) => html("td", {}, button({ class: "link" }, () => selectState(state, go), `s${state}`), model.accepts(state) ? " accepts" : "");
+  const answer = (state) => (hasLabels ? [" ", html("span", { class: "output" }, visible(labelOf(state)))] : model.accepts(state) ? [" accepts"] : []);
+  const end = (state) => html("td", {}, button({ class: "link" }, () => selectState(state, go), `s${state}`), ...answer(state));
   const outputCell = output === undefined ? [] : [html("td", { class: "output" }, visible(output))];
   return html("tr", {}, end(from), html("td", {}, visible(input)), ...outputCell, end(to));
 }

@@ -19,7 +19,7 @@ function grouped(steps, key) {
 function sortedExits(state) {
   const exits = { onward: [], staying: [], dying: [] };
   for (const step of model.leaving(state)) {
-    if (step.to === state && !isAcceptor) exits.staying.push(step);
+    if (step.to === state && !answersWords) exits.staying.push(step);
     else if (isDeadEnd(step.to) && !isDeadEnd(state)) exits.dying.push(step);
     else exits.onward.push(step);
   }
@@ -63,7 +63,7 @@ function choiceLine(steps, word, most = MOST_NAMED) {
     whole.querySelectorAll(".choice")[named.length].focus();
   };
   if (named !== steps) choices.push(button({ class: "link rest" }, unfold, `${formatNumber(steps.length - named.length)} more`));
-  const answer = isAcceptor ? [] : [" ", html("span", { class: "output answer" }, "/\u00a0", symbol(steps[0].output))];
+  const answer = answersWords ? [] : [" ", html("span", { class: "output answer" }, "/\u00a0", symbol(steps[0].output))];
   const line = html("div", {}, ...joined(choices, ", "), ...answer);
   return line;
 }
@@ -82,20 +82,24 @@ function drawBranch(branch) {
 function drawFold(steps, word, [one, many], open) {
   if (!steps.length) return "";
   const groups = grouped(steps, "output");
-  const subject = isAcceptor ? "Any other letter" : counted(steps.length, "input");
-  const summary = html("summary", {}, `${subject} ${isAcceptor || steps.length === 1 ? one : many}`);
-  if (!isAcceptor) {
+  const subject = answersWords ? "Any other letter" : counted(steps.length, model.noun);
+  const summary = html("summary", {}, `${subject} ${answersWords || steps.length === 1 ? one : many}`);
+  if (hasLabels) summary.append(", where every word is ", symbol(DATA.background, "output"));
+  if (!answersWords) {
     const outputs = groups.slice(0, MOST_FOLD_OUTPUTS).map(([step]) => symbol(step.output, "output"));
     summary.append(", answering ", ...joined(outputs, ", "), groups.length > outputs.length ? ", …" : "");
   }
   return html("details", open ? { open: "" } : {}, summary, ...groups.map((group) => choiceLine(group, word, Infinity)));
 }
 
+/** The room for its label in a state's pill. A longer label is cut short; the tooltip has the rest. */
+const labelWidth = hasLabels ? Math.min(DATA.labels.reduce((most, label) => Math.max(most, textWidth(visible(label))), 0), 120) : 0;
+
 /** How many steps ahead fit side by side, given the length of a middling label. */
 function walkLevels() {
   const lengths = [...nearest.states.values()].filter(Boolean).map(({ input, output = "" }) => input.length + output.length);
   const middling = lengths.sort((a, b) => a - b)[lengths.length >> 1] ?? 0;
-  const levelWidth = Math.min(Math.max(130 + 6 * middling, isAcceptor ? 180 : 280), 440);
+  const levelWidth = Math.min(Math.max(130 + 6 * middling, answersWords ? 180 : 280), 440) + labelWidth;
   return Math.max(1, Math.floor((byId("walk").clientWidth - 80) / levelWidth));
 }
 
@@ -116,8 +120,10 @@ function showWalk(path) {
 }
 
 function setUpWalk() {
-  byId("walk-legend").textContent = isAcceptor
-    ? "Click a guard or a state to go there. A double border accepts; after a dead end, nothing is accepted. Pale states were met already."
+  byId("explorer").style.setProperty("--label", `${Math.ceil(labelWidth)}px`);
+  const marks = hasLabels ? "A state shows the label of the words that end there." : "A double border accepts; after a dead end, nothing is accepted.";
+  byId("walk-legend").textContent = answersWords
+    ? `Click a guard or a state to go there. ${marks} Pale states were met already.`
     : "An arrow reads “input / output”. Click an input or a state to go there. Pale states were met already. Further on, loops and dead ends are left out.";
   addEventListener("resize", () => {
     if (byId("walk").clientWidth && walkLevels() !== walked.levels) showWalk(walked.path);

@@ -15,12 +15,13 @@ function follow(word) {
   return path;
 }
 
-/** The last transition of a shortest way into each state and to each output, nearest first. */
+/** The last transition of a shortest way into each state and to each output or label, nearest first. */
 const nearest = { states: new Map([[DATA.initial, null]]), outputs: new Map() };
 for (const state of nearest.states.keys()) {
+  if (hasLabels && !nearest.outputs.has(labelOf(state))) nearest.outputs.set(labelOf(state), nearest.states.get(state));
   for (const step of model.leaving(state)) {
     if (!nearest.states.has(step.to)) nearest.states.set(step.to, step);
-    if (!isAcceptor && !nearest.outputs.has(step.output)) nearest.outputs.set(step.output, step);
+    if (!answersWords && !nearest.outputs.has(step.output)) nearest.outputs.set(step.output, step);
   }
 }
 

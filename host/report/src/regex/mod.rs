@@ -28,6 +28,11 @@ use self::limits::{MAX_LENGTH, MAX_NESTING, too_big};
 use self::nfa::{Verdict, compare_expression};
 use self::tuning::{Budget, TUNING};
 
+/// Refuses a model whose letters are not characters.
+pub(crate) fn check_text(model: &SavedSfa) -> Result<()> {
+    guards::Alphabet::new(&model.algebra).map(drop)
+}
+
 /// A pattern that matches, as a whole, exactly the words that the model accepts.
 pub(crate) fn regex(model: &SavedSfa) -> Result<String> {
     let dfa = Dfa::new(model)?;
