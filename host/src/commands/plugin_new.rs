@@ -28,14 +28,17 @@ pub(super) fn run(role: &str, folder: &Path, sdk: Option<&str>) -> Result<()> {
             .with_help("use letters, digits, `-` and `_`, and start with a letter"));
     }
     let template: &[(&str, &str)] = match role {
-        "algebra" => template!("algebra", "model.json"),
+        "algebra" => template!("algebra"),
         "learner" => template!("learner", "model.dot"),
         "tester" => template!("tester", "model.dot"),
         "classifier" => template!("classifier", "data.csv"),
         _ => template!("oracle"),
     };
-    let library = format!("target/debug/{DLL_PREFIX}{}{DLL_SUFFIX}", name.replace('-', "_"));
-    let fill = |text: &str| text.replace("PLUGIN_LIBRARY", &library).replace("PLUGIN_NAME", name);
+    let library = library_path(name);
+    // A JSON string is a TOML string too.
+    let quoted = Value::from(library.as_str()).to_string();
+    let fill =
+        |text: &str| text.replace("PLUGIN_NAME", name).replace("\"PLUGIN_LIBRARY\"", &quoted);
     let mut files: Vec<(PathBuf, String)> =
         template.iter().map(|(file, text)| (folder.join(file), fill(text))).collect();
     let manifest = fill(include_str!("../../templates/manifest.toml"))
@@ -49,6 +52,14 @@ pub(super) fn run(role: &str, folder: &Path, sdk: Option<&str>) -> Result<()> {
         "Wrote the {role} `{name}`. In {}, go on with:\n  cargo test\n  cargo build\n  surmise run pipeline.toml\n  surmise plugins test {library}",
         folder.display()
     ))
+}
+
+/// Where `cargo build`, run in the crate's folder and in this environment, puts the library.
+fn library_path(name: &str) -> String {
+    let set = |variable| std::env::var(variable).ok().filter(|folder| !folder.is_empty());
+    let target = set("CARGO_TARGET_DIR").or_else(|| set("CARGO_BUILD_TARGET_DIR"));
+    let file = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", name.replace('-', "_"));
+    Path::new(target.as_deref().unwrap_or("target")).join("debug").join(file).display().to_string()
 }
 
 /// The SDK's entry in the crate's manifest. Without `--sdk` it is the source that this program was built

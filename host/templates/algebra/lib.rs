@@ -74,12 +74,31 @@ impl Algebra for Days {
         days.iter().try_fold(0, |set, day| Ok(set | self.singleton(&self.letter_from_json(day)?)))
     }
 
+    // Reports show a guard by this text alone, so different sets must read differently.
     fn describe(&self, set: &u8) -> String {
         format!("{{{}}}", members(*set).map(|day| DAYS[day]).collect::<Vec<_>>().join(", "))
     }
 
-    // For an alphabet too big to list, implement `between` and `range` instead: learners then
-    // search for boundaries.
+    // Optional: the same for an input's argument, as in `BOOK(day in {sat, sun})`.
+    fn describe_as(&self, set: &u8, names: &[&str]) -> String {
+        format!("{} in {}", names.join(", "), self.describe(set))
+    }
+
+    // With `between` and `range`, learners find a boundary by halving, however big the alphabet is.
+    // `Pick::Least` and `Pick::Greatest` must follow the same order. If there is none, delete both.
+    //
+    // A letter about halfway, and equal to neither. `None` only if no letter lies between them: a
+    // search that stops a step early puts the boundary in the wrong place.
+    fn between(&self, low: &usize, high: &usize) -> Option<usize> {
+        Some(low.midpoint(*high)).filter(|middle| low < middle && middle < high)
+    }
+
+    // Both ends are included. If `low` is the greater, it is the empty set, and not `None`.
+    fn range(&self, low: &usize, high: &usize) -> Option<u8> {
+        Some((*low..=*high).fold(0, |set, day| set | self.singleton(&day)))
+    }
+
+    // Optional: delete it for an alphabet that is too big to list.
     fn letters(&self, limit: usize) -> Option<Vec<usize>> {
         (DAYS.len() <= limit).then(|| members(self.top()).collect())
     }

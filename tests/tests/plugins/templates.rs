@@ -57,8 +57,35 @@ pub(crate) fn cargo_in(folder: &Path) -> impl Fn(&str) -> Outcome + use<> {
 fn each_template_builds_passes_its_test_and_runs() {
     each_builds_passes_its_test_and_runs(|sandbox, role, name| {
         let sdk = repository().to_str().unwrap();
-        sandbox.surmise(&["plugins", "new", role, name, "--sdk", sdk]).exits(0);
+        let mut new = sandbox.command(&["plugins", "new", role, name, "--sdk", sdk]);
+        Outcome::from(new.env_remove("CARGO_TARGET_DIR").output().unwrap()).exits(0);
     });
+}
+
+#[test]
+#[ignore = "needs Cargo to fetch and build crates"]
+fn the_algebra_s_pipeline_survives_a_target_folder_and_a_new_guard_format() {
+    let sandbox = Sandbox::new();
+    let mut new = sandbox.command(&["plugins", "new", "algebra", "bits", "--sdk"]);
+    new.arg(repository()).env("CARGO_TARGET_DIR", repository().join("target/outside"));
+    Outcome::from(new.output().unwrap()).exits(0);
+    let source = sandbox.read("bits/src/lib.rs");
+    let [start, end] =
+        ["fn predicate_to_json", "// Reports show"].map(|it| source.find(it).unwrap());
+    let as_numbers = r#"
+        fn predicate_to_json(&self, set: &u8) -> Value { (*set).into() }
+        fn predicate_from_json(&self, json: &Value) -> Result<u8, String> {
+            u8::deserialize(json).map_err(|cause| cause.to_string())
+        }
+    "#;
+    sandbox.write("bits/src/lib.rs", [&source[..start], as_numbers, &source[end..]].concat());
+    let cargo = cargo_in(&sandbox.path("bits"));
+    cargo("build");
+    // The library is now only where the variable says.
+    std::fs::remove_file(sandbox.path("bits/target")).unwrap();
+    let run = sandbox.surmise(&["run", "bits/pipeline.toml", "--json", "--out", "out"]);
+    assert_eq!(run.exits(0).json()["states"], 3);
+    assert!(sandbox.json("out/model.json")["states"][0]["transitions"][0]["guard"].is_number());
 }
 
 #[test]
