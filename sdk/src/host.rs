@@ -98,3 +98,12 @@ pub fn split_config(config: &Value) -> (Option<Value>, Value) {
     let mut options = config.as_object().cloned().unwrap_or_default();
     (options.shift_remove("kind"), options.into())
 }
+
+/// The names of the arguments in an `[arguments]` table, for each input that has any.
+pub fn argument_names(table: &Value) -> BTreeMap<String, Vec<String>> {
+    let names = |(input, own): (&String, &Value)| {
+        let own = own.as_object().filter(|own| !own.is_empty())?;
+        Some((input.clone(), own.keys().cloned().collect()))
+    };
+    table.as_object().into_iter().flatten().filter_map(names).collect()
+}

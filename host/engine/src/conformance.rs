@@ -4,12 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use surmise_sdk::automata::symbolic_mealy::Inputs;
 use surmise_sdk::conformance::{
-    check_algebra, check_classifier, check_mealy_learner, check_mealy_tester, check_oracle,
-    check_symbolic_learner, check_symbolic_tester,
+    check_algebra, check_classifier, check_labeller_learner, check_labeller_tester,
+    check_mealy_learner, check_mealy_tester, check_oracle, check_oracle_with_arguments,
+    check_symbolic_learner, check_symbolic_mealy_learner, check_symbolic_mealy_tester,
+    check_symbolic_tester,
 };
-use surmise_sdk::host::{Role, catch};
-use surmise_sdk::{Alphabet, Error, ErrorKind, Machine, Result, Task};
+use surmise_sdk::host::{Role, argument_names, catch};
+use surmise_sdk::{
+    Alphabet, Arguments, DynAlgebra, Error, ErrorKind, Kind, Machine, Oracle, Result, Task,
+};
 
 use crate::config::Pipeline;
 use crate::registry::{Builder, Component, Registry};
@@ -19,6 +24,13 @@ struct Case<'a> {
     config: Value,
     /// The pipeline that the table is from, if any.
     pipeline: Option<&'a Pipeline>,
+}
+
+impl Case<'_> {
+    /// One of its pipeline's other tables, or `null`.
+    fn table(&self, key: &str) -> &Value {
+        self.pipeline.map_or(&Value::Null, |pipeline| &pipeline.document[key])
+    }
 }
 
 enum Finding {
@@ -52,15 +64,16 @@ pub fn check_library<'a>(
     let source = library.canonicalize().ok();
     let graded = move |component: &Component, case: Case<'_>| {
         let folder = case.pipeline.map_or(Path::new("."), Pipeline::folder);
-        let builder = Builder::new(registry, folder, 0, &Arc::default());
-        let (grade, detail) =
-            match catch(&component.label(), || check(component.role, &case, &builder)) {
-                Ok(Finding::Passed(what)) => (Grade::Passed, what),
-                Ok(Finding::Unchecked(cause)) if case.pipeline.is_none() => {
-                    (Grade::Skipped, cause.to_string())
-                }
-                Ok(Finding::Unchecked(fault)) | Err(fault) => (Grade::Failed, fault.to_string()),
-            };
+        let builder = Builder::new(registry, folder, 0, &Arc::default())
+            .with_arguments(argument_names(case.table("arguments")));
+        let (grade, detail) = match catch(&component.label(), || check(component, &case, &builder))
+        {
+            Ok(Finding::Passed(what)) => (Grade::Passed, what),
+            Ok(Finding::Unchecked(cause)) if case.pipeline.is_none() => {
+                (Grade::Skipped, cause.to_string())
+            }
+            Ok(Finding::Unchecked(fault)) | Err(fault) => (Grade::Failed, fault.to_string()),
+        };
         Checked { role: component.role, config: case.config, grade, detail }
     };
     registry.components().filter(move |component| component.source == source).flat_map(
@@ -109,54 +122,18 @@ fn once_built<T>(
     }
 }
 
-fn check(role: Role, case: &Case<'_>, builder: &Builder) -> Result<Finding> {
+fn check(component: &Component, case: &Case<'_>, builder: &Builder) -> Result<Finding> {
     let config = &case.config;
-    let pipeline_algebra = case
-        .pipeline
-        .map(|pipeline| &pipeline.document["algebra"])
-        .filter(|algebra| !algebra.is_null());
-    let algebra = || builder.algebra(pipeline_algebra.unwrap_or(&Value::Null));
-    let learner = |task: &Task| Ok(builder.learner(config, task)?.component);
-    let tester = |task: &Task| Ok(builder.tester(config, task, false)?.component);
-    let mealy = Task::new(Alphabet::Inputs(2));
-    let symbolic =
-        || algebra().map(|algebra| (Task::new(Alphabet::Symbolic(algebra.clone())), algebra));
-    match role {
+    match component.role {
         Role::Algebra => once_built(builder.algebra(config), |algebra| {
             check_algebra(&algebra)
                 .map(|()| "Boolean laws, witnesses, JSON forms, partitions and guard learning")
         }),
-        Role::Oracle => once_built(builder.oracle(config), |oracle| {
-            let description = oracle.component.describe();
-            let table = pipeline_algebra.or(description.algebra.as_ref()).unwrap_or(&Value::Null);
-            let algebra = (description.machine == Machine::Acceptor)
-                .then(|| builder.algebra(table))
-                .transpose()?;
-            check_oracle(&oracle.component, algebra.as_ref()).map(|()| "determinism and reset")
-        }),
-        Role::Learner => Ok(either(
-            once_built(learner(&mealy), |_| {
-                check_mealy_learner(learner).map(|()| "random Mealy machines")
-            })?,
-            once_built(
-                symbolic().and_then(|(task, algebra)| learner(&task).map(|_| algebra)),
-                |algebra| {
-                    check_symbolic_learner(&algebra, learner).map(|()| "random symbolic automata")
-                },
-            )?,
-        )),
-        Role::Tester => Ok(either(
-            once_built(tester(&mealy), |_| {
-                check_mealy_tester(tester).map(|()| "known differences of Mealy machines")
-            })?,
-            once_built(
-                symbolic().and_then(|(task, algebra)| tester(&task).map(|_| algebra)),
-                |algebra| {
-                    check_symbolic_tester(&algebra, tester)
-                        .map(|()| "known differences of symbolic automata")
-                },
-            )?,
-        )),
+        Role::Oracle => {
+            once_built(builder.oracle(config), |it| check_system(&it.component, case, builder))
+        }
+        Role::Learner => on_each_kind(component, |kind| check_learner(kind, case, builder)),
+        Role::Tester => on_each_kind(component, |kind| check_tester(kind, case, builder)),
         Role::Classifier => once_built(builder.classifier(config), |_| {
             check_classifier(|| Ok(builder.classifier(config)?.component))
                 .map(|()| "separable data")
@@ -165,13 +142,120 @@ fn check(role: Role, case: &Case<'_>, builder: &Builder) -> Result<Finding> {
     }
 }
 
-/// A learner or tester need serve only one kind of machine.
-fn either(mealy: Finding, symbolic: Finding) -> Finding {
-    match (mealy, symbolic) {
-        (Finding::Passed(first), Finding::Passed(second)) => {
-            Finding::Passed(format!("{first}; {second}"))
+fn check_system(oracle: &dyn Oracle, case: &Case<'_>, builder: &Builder) -> Result<&'static str> {
+    let description = oracle.describe();
+    let Machine::Mealy { inputs } = &description.machine else {
+        let given = Some(case.table("algebra")).filter(|table| !table.is_null());
+        let algebra =
+            builder.algebra(given.or(description.algebra.as_ref()).unwrap_or(&Value::Null))?;
+        return check_oracle(oracle, Some(&algebra)).map(|()| "determinism and reset");
+    };
+    let given = Some(case.table("arguments")).filter(|table| !argument_names(table).is_empty());
+    let Some(table) = given.or(description.arguments.as_ref()) else {
+        return check_oracle(oracle, None).map(|()| match description.takes_arguments {
+            true => "determinism and reset, with no arguments; `--pipeline` can give it some",
+            false => "determinism and reset",
+        });
+    };
+    let names = Vec::from_iter(inputs.iter().map(String::as_str));
+    let arguments = Arguments::new(&names, table, |config| builder.algebra(config))?;
+    check_oracle_with_arguments(oracle, &arguments)
+        .map(|()| "determinism and reset, with arguments")
+}
+
+/// A learner or tester may refuse a kind of machine, but must pass on every one that it takes, and take one.
+fn on_each_kind(component: &Component, check: impl Fn(Kind) -> Result<Finding>) -> Result<Finding> {
+    let (mut passes, mut refusals) = (Vec::new(), Vec::new());
+    for &kind in component.machines() {
+        match check(kind)? {
+            Finding::Passed(what) => passes.push(what),
+            Finding::Unchecked(cause) => refusals.push((kind, cause)),
         }
-        (Finding::Unchecked(_), passed @ Finding::Passed(_)) => passed,
-        (first, _) => first,
     }
+    if passes.is_empty() {
+        let first = refusals.into_iter().next().map(|(_, cause)| cause);
+        let none = || Error::invalid("it supports no kind of machine");
+        return Ok(Finding::Unchecked(first.unwrap_or_else(none)));
+    }
+    // One that names no kinds is offered the basic ones, and is expected to refuse what it does not serve.
+    if component.machines() != Kind::BASIC {
+        let remark = |(kind, cause): &(Kind, Error)| {
+            format!("not checked on {}: {}", kind.noun(), cause.message())
+        };
+        passes.extend(refusals.iter().map(remark));
+    }
+    Ok(Finding::Passed(passes.join("; ")))
+}
+
+/// A small task of one kind, to see whether a component can be built for it.
+enum Trial {
+    Mealy,
+    Acceptor(DynAlgebra),
+    Labeller(DynAlgebra),
+    /// With the algebra of an argument.
+    SymbolicMealy(DynAlgebra),
+}
+
+impl Trial {
+    fn new(kind: Kind, case: &Case<'_>, builder: &Builder) -> Result<Self> {
+        match kind {
+            Kind::Mealy => Ok(Self::Mealy),
+            Kind::Acceptor => builder.algebra(case.table("algebra")).map(Self::Acceptor),
+            Kind::Labeller => builder.algebra(case.table("algebra")).map(Self::Labeller),
+            Kind::SymbolicMealy => {
+                let inputs = case.table("arguments").as_object().into_iter().flatten();
+                let first = inputs.filter_map(|(_, own)| own.as_object()?.values().next()).next();
+                let numbers =
+                    json!({ "kind": "intervals", "domain": "int", "min": 0, "max": 1000 });
+                builder.algebra(first.unwrap_or(&numbers)).map(Self::SymbolicMealy)
+            }
+            _ => Err(Error::invalid("this release has no such machines")),
+        }
+    }
+
+    fn task(&self) -> Task {
+        let mut task = Task::new(Alphabet::Inputs(2));
+        match self {
+            Self::Mealy => {}
+            Self::Acceptor(algebra) | Self::Labeller(algebra) => {
+                task.alphabet = Alphabet::Symbolic(algebra.clone());
+                task.has_labels = matches!(self, Self::Labeller(_));
+            }
+            Self::SymbolicMealy(algebra) => {
+                task.arguments = Some(Inputs::new(vec![DynAlgebra::unit(), algebra.clone()]));
+            }
+        }
+        task
+    }
+}
+
+fn check_learner(kind: Kind, case: &Case<'_>, builder: &Builder) -> Result<Finding> {
+    let new = |task: &Task| Ok(builder.learner(&case.config, task)?.component);
+    let built = Trial::new(kind, case, builder).and_then(|trial| new(&trial.task()).map(|_| trial));
+    once_built(built, |trial| match trial {
+        Trial::Mealy => check_mealy_learner(new).map(|()| "random Mealy machines"),
+        Trial::Acceptor(it) => {
+            check_symbolic_learner(&it, new).map(|()| "random symbolic automata")
+        }
+        Trial::Labeller(it) => check_labeller_learner(&it, new).map(|()| "random labellers"),
+        Trial::SymbolicMealy(it) => {
+            check_symbolic_mealy_learner(&it, new).map(|()| "random Mealy machines with arguments")
+        }
+    })
+}
+
+fn check_tester(kind: Kind, case: &Case<'_>, builder: &Builder) -> Result<Finding> {
+    let new = |task: &Task| Ok(builder.tester(&case.config, task, false)?.component);
+    let built = Trial::new(kind, case, builder).and_then(|trial| new(&trial.task()).map(|_| trial));
+    once_built(built, |trial| match trial {
+        Trial::Mealy => check_mealy_tester(new).map(|()| "known differences of Mealy machines"),
+        Trial::Acceptor(it) => {
+            check_symbolic_tester(&it, new).map(|()| "known differences of symbolic automata")
+        }
+        Trial::Labeller(it) => {
+            check_labeller_tester(&it, new).map(|()| "known differences of labellers")
+        }
+        Trial::SymbolicMealy(it) => check_symbolic_mealy_tester(&it, new)
+            .map(|()| "known differences of Mealy machines with arguments"),
+    })
 }

@@ -3,10 +3,11 @@
 use rand::{RngExt, SeedableRng};
 use surmise_automata::mealy::Transition;
 
+use super::subject::Subject;
 use super::tester::check_verdict;
 use crate::testing::Simulator;
 use crate::{
-    Alphabet, Error, Hypothesis, Learner, Mealy, Output, Result, Rng, StateId, Task, Tester,
+    Alphabet, Automaton, Error, Learner, Mealy, Output, Result, Rng, StateId, Task, Tester,
 };
 
 const MOST_QUERIES: u64 = 200_000;
@@ -53,8 +54,8 @@ pub fn check_mealy_learner(new: impl Fn(&Task) -> Result<Box<dyn Learner>>) -> R
 fn learn(mut learner: Box<dyn Learner>, target: &Mealy) -> Result<()> {
     let mut teacher = Simulator::mealy(target.clone()).with_limit(MOST_QUERIES);
     for _ in 0..MOST_ROUNDS {
-        match learner.conjecture(&mut teacher)? {
-            Hypothesis::Mealy(guess) if guess.input_count() == target.input_count() => {
+        match learner.conjecture_any(&mut teacher)? {
+            Automaton::Mealy(guess) if guess.input_count() == target.input_count() => {
                 match guess.shortest_difference(target) {
                     Some(word) => learner.refine(&word, &mut teacher)?,
                     None => return Ok(()),
@@ -78,28 +79,7 @@ pub fn check_mealy_tester(new: impl Fn(&Task) -> Result<Box<dyn Tester>>) -> Res
         table.last_mut().into_iter().for_each(|transition| transition.output.0 ^= 1);
         let mutant =
             Mealy::new(target.input_count(), target.initial(), table).map_err(Error::failed)?;
-        [&target, &mutant].into_iter().try_for_each(|guess| {
-            let tester = new(&Task::new(Alphabet::Inputs(target.input_count())))?;
-            let differs = |word: &[crate::Letter]| {
-                word.iter().all(|input| input.index() < guess.input_count())
-                    && guess.run(word) != target.run(word)
-            };
-            let machines = [&target, guess].map(|machine| Hypothesis::Mealy(machine.clone()));
-            check_verdict(
-                tester,
-                machines,
-                guess == &target,
-                Simulator::mealy(target.clone()),
-                differs,
-            )
-            .map_err(|error| {
-                Error::failed(format!(
-                    "{}\nthe system: {}\nthe hypothesis: {}",
-                    error.message(),
-                    spell(&target),
-                    spell(guess)
-                ))
-            })
-        })
+        let [system, mutant] = [target, mutant].map(Subject::Mealy);
+        check_verdict(&new, &system, &system).and_then(|()| check_verdict(&new, &system, &mutant))
     })
 }

@@ -2,13 +2,14 @@
 
 mod simulator;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 pub use self::simulator::Simulator;
-use crate::host::{Host, OpenPlugin, Role, context, split_config};
+use crate::host::{Host, OpenPlugin, Role, argument_names, context, split_config};
 use crate::{
     Classifier, Context, DynAlgebra, Error, Learner, Oracle, Plugin, Result, Task, Tester,
 };
@@ -19,6 +20,7 @@ use crate::{
 pub struct TestHost {
     plugins: Arc<[OpenPlugin]>,
     seed: u64,
+    arguments: BTreeMap<String, Vec<String>>,
 }
 
 impl TestHost {
@@ -26,12 +28,21 @@ impl TestHost {
     pub fn new(plugins: impl IntoIterator<Item = Plugin>) -> Self {
         let open =
             |plugin| OpenPlugin::linked(plugin).expect("a manifest survives its trip through JSON");
-        Self { plugins: plugins.into_iter().map(open).collect(), seed: 0 }
+        Self {
+            plugins: plugins.into_iter().map(open).collect(),
+            seed: 0,
+            arguments: BTreeMap::new(),
+        }
     }
 
     /// The same host with another seed.
     pub fn with_seed(&self, seed: u64) -> Self {
-        Self { plugins: self.plugins.clone(), seed }
+        Self { seed, ..self.clone() }
+    }
+
+    /// The same host for a pipeline with this `[arguments]` table, whose names its oracles are told.
+    pub fn with_arguments(&self, table: &Value) -> Self {
+        Self { arguments: argument_names(table), ..self.clone() }
     }
 
     /// The context that it lends to components.
@@ -91,6 +102,10 @@ impl Host for TestHost {
 
     fn seed(&self) -> u64 {
         self.seed
+    }
+
+    fn arguments(&self) -> BTreeMap<String, Vec<String>> {
+        self.arguments.clone()
     }
 
     fn cancelled(&self) -> Option<String> {

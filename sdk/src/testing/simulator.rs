@@ -1,13 +1,30 @@
 //! A teacher over a known automaton, which counts as the host's does with one worker.
 
 use rustc_hash::FxHashMap;
-use surmise_automata::{Letter, Mealy, Output, Sfa, Word};
+use surmise_automata::symbolic_mealy::Inputs;
+use surmise_automata::{Labeller, Letter, Mealy, Output, Sfa, SymbolicMealy, Word};
 
 use crate::{DynAlgebra, Error, Guard, Query, Result, Teacher};
 
 enum Target {
     Mealy(Mealy),
-    Sfa(Sfa<Guard>, DynAlgebra),
+    SymbolicMealy(SymbolicMealy<Guard>, Inputs<DynAlgebra>),
+    /// An acceptor is one too, whose labels are its verdicts.
+    Labeller(Labeller<Guard>, DynAlgebra),
+}
+
+impl Target {
+    fn answers_words(&self) -> bool {
+        matches!(self, Self::Labeller(..))
+    }
+
+    fn answer(&self, word: &[Letter]) -> Vec<Output> {
+        match self {
+            Self::Mealy(machine) => machine.run(word),
+            Self::SymbolicMealy(machine, inputs) => machine.run(inputs, word),
+            Self::Labeller(labeller, algebra) => vec![labeller.label(algebra, word)],
+        }
+    }
 }
 
 /// A [`Teacher`] that simulates an automaton behind a cache, and counts what a real system would see.
@@ -31,7 +48,18 @@ impl Simulator {
 
     /// Simulates an acceptor.
     pub fn sfa(sfa: Sfa<Guard>, algebra: DynAlgebra) -> Self {
-        Self::new(Target::Sfa(sfa, algebra))
+        Self::labeller(sfa.into(), algebra)
+    }
+
+    /// Simulates a labeller. A learner's [`Task`](crate::Task) for it has `has_labels` set.
+    pub fn labeller(labeller: Labeller<Guard>, algebra: DynAlgebra) -> Self {
+        Self::new(Target::Labeller(labeller, algebra))
+    }
+
+    /// Simulates a Mealy machine with arguments. A learner's [`Task`](crate::Task) for it has these `inputs`
+    /// as its `arguments`.
+    pub fn symbolic_mealy(machine: SymbolicMealy<Guard>, inputs: Inputs<DynAlgebra>) -> Self {
+        Self::new(Target::SymbolicMealy(machine, inputs))
     }
 
     fn new(target: Target) -> Self {
@@ -71,22 +99,16 @@ impl Simulator {
 
     /// The answer, and whether it differs from what was expected.
     fn answer(&mut self, query: &Query<'_>) -> Result<(Vec<Output>, bool)> {
-        let machine = match &self.target {
-            Target::Mealy(machine) => machine,
-            Target::Sfa(sfa, algebra) => {
-                let verdict = sfa.accepts(algebra, query.word).into();
-                if !self.verdicts.contains_key(query.word) {
-                    self.count_query()?;
-                    self.symbols += query.word.len() as u64;
-                    self.verdicts.insert(query.word.into(), verdict);
-                }
-                return Ok((
-                    vec![verdict],
-                    query.expected.iter().any(|&expected| expected != verdict),
-                ));
+        let mut outputs = self.target.answer(query.word);
+        if self.target.answers_words() {
+            let verdict = outputs[0];
+            if !self.verdicts.contains_key(query.word) {
+                self.count_query()?;
+                self.symbols += query.word.len() as u64;
+                self.verdicts.insert(query.word.into(), verdict);
             }
-        };
-        let mut outputs = machine.run(query.word);
+            return Ok((outputs, query.expected.iter().any(|&expected| expected != verdict)));
+        }
         let start = query.word.len() - query.expected.len();
         let difference = outputs[start..]
             .iter()
@@ -126,11 +148,8 @@ impl Teacher for Simulator {
     fn test(&mut self, batch: &[Query<'_>]) -> Result<Option<Word>> {
         for query in batch {
             if let (outputs, true) = self.answer(query)? {
-                let length = if let Target::Mealy(_) = self.target {
-                    outputs.len()
-                } else {
-                    query.word.len()
-                };
+                let length =
+                    if self.target.answers_words() { query.word.len() } else { outputs.len() };
                 return Ok(Some(query.word[..length].into()));
             }
         }
@@ -138,9 +157,9 @@ impl Teacher for Simulator {
     }
 
     fn recall(&mut self, word: &[Letter]) -> Result<Vec<Output>> {
-        Ok(match &self.target {
-            Target::Mealy(machine) => machine.run(&word[..self.known_length(word)]),
-            Target::Sfa(..) => self.verdicts.get(word).copied().into_iter().collect(),
+        Ok(match self.target.answers_words() {
+            true => self.verdicts.get(word).copied().into_iter().collect(),
+            false => self.target.answer(&word[..self.known_length(word)]),
         })
     }
 }

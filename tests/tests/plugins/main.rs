@@ -3,6 +3,7 @@
 mod c_oracles;
 mod compatibility;
 mod faults;
+mod kinds;
 mod loading;
 mod release_1;
 mod templates;

@@ -8,11 +8,14 @@ use crate::{Algebra, DynAlgebra, Error, Guard, Letter, Pick, Result, Rng};
 
 const RANDOM_LETTERS: usize = 10;
 const COMBINATIONS: usize = 80;
+/// Enough for 128-bit letters. An order may be dense, so the search need not end.
+const MOST_HALVINGS: usize = 130;
+const NEAREST_LETTERS: usize = 4;
 /// The most mistakes that a guard learner may need for a guard made of two or three letters.
 const MOST_MISTAKES: usize = 2000;
 
-/// Checks an algebra's Boolean operations, witnesses, JSON forms, order, list of letters, partition
-/// function and guard learner. The simplest predicates come first, so a failure shows a small case.
+/// Checks an algebra's Boolean operations, witnesses, JSON and readable forms, order, list of letters,
+/// partition function and guard learner. The simplest predicates come first, so a failure shows a small case.
 pub fn check_algebra(algebra: &DynAlgebra) -> Result<()> {
     crate::bridge::panics::catch("the algebra", || {
         let mut rng = Rng::seed_from_u64(0);
@@ -26,6 +29,8 @@ pub fn check_algebra(algebra: &DynAlgebra) -> Result<()> {
         }
         let mut check = Check { algebra, letters, rng };
         let mut predicates = check.atoms()?;
+        // The order is checked by way of the operations, and would take the blame for their faults.
+        check.operations(&mut predicates.clone())?;
         predicates.extend(check.order()?);
         let mut guards = check.some_of(&predicates, 4);
         // A fault in an operation would also spoil the derived partition function, and be blamed on it.
@@ -36,6 +41,7 @@ pub fn check_algebra(algebra: &DynAlgebra) -> Result<()> {
         predicates.extend(parts);
         predicates.iter().try_for_each(|predicate| check.witnesses_and_json(predicate))?;
         check.listing()?;
+        check.descriptions()?;
         guards.iter().try_for_each(|guard| {
             check.guard_learner(guard).and_then(|()| check.guard_learner(&algebra.not(guard)))
         })
@@ -240,21 +246,86 @@ impl Check<'_> {
             require(witnesses == [Some(low), Some(high)], || {
                 format!("the least and greatest witnesses of a range should be its ends, {ends}")
             })?;
-            let inner = algebra.and(
-                &span,
-                &algebra.not(&algebra.or(&algebra.singleton(&low), &algebra.singleton(&high))),
-            );
-            let sound = algebra
-                .between(&low, &high)
-                .map_or(algebra.is_empty(&inner), |middle| algebra.contains(&inner, &middle));
-            require(sound, || {
-                format!(
-                    "`between` of {ends} should be a letter strictly between them, if there is one"
-                )
-            })?;
+            self.bisections(low, high)?;
             ranges.push(span);
         }
         Ok(ranges)
+    }
+
+    /// Searches a range for each of its ends, as a learner does for a boundary. Halving may jump over a gap of
+    /// two or three letters, so those are tried as well.
+    fn bisections(&self, low: Letter, high: Letter) -> Result<()> {
+        for near_end in [Pick::Least, Pick::Greatest] {
+            let (end, other) = if near_end == Pick::Least { (low, high) } else { (high, low) };
+            let up_to =
+                |letter| if near_end == Pick::Least { (end, letter) } else { (letter, end) };
+            let mut far = other;
+            for _ in 0..MOST_HALVINGS {
+                let Some(middle) = self.between(up_to(far))? else { break };
+                far = middle;
+            }
+            let mut inner = self.strictly_between((low, high))?;
+            for _ in 0..NEAREST_LETTERS {
+                let Some(next) = self.algebra.witness(&inner, near_end) else { break };
+                self.between(up_to(next))?;
+                inner = self.algebra.and(&inner, &self.algebra.not(&self.algebra.singleton(&next)));
+            }
+        }
+        Ok(())
+    }
+
+    fn strictly_between(&self, (low, high): (Letter, Letter)) -> Result<Guard> {
+        let algebra = self.algebra;
+        let span = algebra.range(&low, &high);
+        let span = span.ok_or_else(|| Error::failed("it has `between` but no `range`"))?;
+        let ends = algebra.or(&algebra.singleton(&low), &algebra.singleton(&high));
+        Ok(algebra.and(&span, &algebra.not(&ends)))
+    }
+
+    /// What `between` gives, if that is right.
+    fn between(&self, (low, high): (Letter, Letter)) -> Result<Option<Letter>> {
+        let inner = self.strictly_between((low, high))?;
+        let middle = self.algebra.between(&low, &high);
+        let fault = match (middle, self.algebra.witness(&inner, Pick::Least)) {
+            (Some(middle), _) if !self.algebra.contains(&inner, &middle) => {
+                format!("{}, which is not strictly between them", self.show(&middle))
+            }
+            (None, Some(missed)) => {
+                format!("nothing, but {} lies between them", self.show(&missed))
+            }
+            _ => return Ok(middle),
+        };
+        let (low, high) = (self.show(&low), self.show(&high));
+        Err(Error::failed(format!("`between` of {low} and {high} gave {fault}")))
+    }
+
+    /// A long guard may be summed up, so only the simplest must read differently.
+    fn descriptions(&self) -> Result<()> {
+        let algebra = self.algebra;
+        let mut guards =
+            vec![("`top`".to_owned(), algebra.top()), ("its `not`".into(), algebra.bottom())];
+        if let [letter, _, ..] = &self.letters[..] {
+            guards
+                .push((format!("`singleton` of {}", self.show(letter)), algebra.singleton(letter)));
+        }
+        let methods: [(&str, &dyn Fn(&Guard) -> String); 2] = [
+            ("describe", &|guard| algebra.describe(guard)),
+            ("describe_as", &|guard| algebra.describe_as(guard, &["x"])),
+        ];
+        for (method, describe) in methods {
+            for (position, (later, guard)) in guards.iter().enumerate() {
+                let text = describe(guard);
+                if let Some((earlier, _)) =
+                    guards[..position].iter().find(|it| describe(&it.1) == text)
+                {
+                    return Err(Error::failed(format!(
+                        "`{method}` gives {text:?} both for {earlier} and for {later}"
+                    ))
+                    .with_help("reports and diagrams show a guard by this text alone"));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// That each part holds its own group is checked on every call, by the bridge.

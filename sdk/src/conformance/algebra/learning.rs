@@ -1,112 +1,119 @@
-//! Has a learner for acceptors learn random automata.
+//! Has a learner learn random machines whose guards are from an algebra.
 
 use rand::{RngExt, SeedableRng};
+use surmise_automata::mealy::Transition;
 use surmise_automata::sfa::{Edge, State};
+use surmise_automata::symbolic_mealy::{Branch, Inputs};
 
 use super::random_letters;
-use crate::testing::Simulator;
+use crate::conformance::subject::Subject;
 use crate::{
-    Algebra, Alphabet, DynAlgebra, Error, Guard, Hypothesis, Learner, Pick, Result, Rng, Sfa,
-    StateId, Task,
+    Algebra, DynAlgebra, Error, Guard, Labeller, Learner, Output, Result, Rng, Sfa, StateId,
+    SymbolicMealy, Task,
 };
 
-const MOST_QUERIES: u64 = 500_000;
-const MOST_ROUNDS: usize = 2000;
+/// More than two, so that no learner can take them for verdicts.
+const OUTPUTS: usize = 3;
 
-/// Checks that learners from `new` learn random automata of one to five states over `algebra`
+/// Checks that learners from `new` learn random acceptors of one to five states over `algebra`
 /// exactly, from counterexamples with least, random and greatest letters.
 pub fn check_symbolic_learner(
     algebra: &DynAlgebra,
     new: impl Fn(&Task) -> Result<Box<dyn Learner>>,
 ) -> Result<()> {
-    crate::bridge::panics::catch("the algebra", || {
-        let task = Task::new(Alphabet::Symbolic(algebra.clone()));
-        let mut rng = Rng::seed_from_u64(0);
-        for states in [1, 2, 2, 3, 3, 4, 5] {
-            let target = random_automaton(algebra, states, &mut rng)?;
-            let picks: [&mut dyn FnMut() -> Pick; 3] =
-                [&mut || Pick::Least, &mut || Pick::Random(rng.random()), &mut || Pick::Greatest];
-            for pick in picks {
-                learn(new(&task)?.as_mut(), &target, algebra, pick).map_err(|error| {
-                    Error::failed(format!(
-                        "{error}, while learning this automaton:{}",
-                        spell(&target, algebra)
-                    ))
-                })?;
-            }
-        }
-        Ok(())
+    check_on_random(new, |states, rng| {
+        Ok(Subject::Acceptor(random_automaton(algebra, states, rng)?, algebra.clone()))
     })
+}
+
+/// Does as [`check_symbolic_learner`] does, with labellers of up to three labels.
+pub fn check_labeller_learner(
+    algebra: &DynAlgebra,
+    new: impl Fn(&Task) -> Result<Box<dyn Learner>>,
+) -> Result<()> {
+    check_on_random(new, |states, rng| {
+        let labels = (0..states).map(|state| Output::new(state % OUTPUTS)).collect();
+        let labeller = Labeller::new(random_automaton(algebra, states, rng)?, labels);
+        Ok(Subject::Labeller(labeller.map_err(Error::failed)?, algebra.clone()))
+    })
+}
+
+/// Does as [`check_symbolic_learner`] does, with Mealy machines of three inputs. The first has no argument,
+/// and each of the others has one from `algebra`.
+pub fn check_symbolic_mealy_learner(
+    algebra: &DynAlgebra,
+    new: impl Fn(&Task) -> Result<Box<dyn Learner>>,
+) -> Result<()> {
+    let inputs = inputs_over(algebra);
+    check_on_random(new, |states, rng| {
+        Ok(Subject::SymbolicMealy(random_machine(&inputs, states, rng)?, inputs.clone()))
+    })
+}
+
+fn check_on_random(
+    new: impl Fn(&Task) -> Result<Box<dyn Learner>>,
+    random: impl Fn(usize, &mut Rng) -> Result<Subject>,
+) -> Result<()> {
+    crate::bridge::panics::catch("the algebra", || {
+        let mut rng = Rng::seed_from_u64(0);
+        [1, 2, 2, 3, 3, 4, 5]
+            .into_iter()
+            .try_for_each(|states| random(states, &mut rng)?.check_learner(&new, &mut rng))
+    })
+}
+
+pub(in crate::conformance) fn inputs_over(algebra: &DynAlgebra) -> Inputs<DynAlgebra> {
+    Inputs::new(vec![DynAlgebra::unit(), algebra.clone(), algebra.clone()])
+}
+
+/// Up to three guards that partition the alphabet, with their targets among `count` states. One goes on from
+/// the state `from` to the next, so that all are reached.
+fn random_edges(
+    algebra: &DynAlgebra,
+    from: usize,
+    count: usize,
+    rng: &mut Rng,
+) -> Result<Vec<Edge<Guard>>> {
+    let letters = random_letters(algebra, 3, rng)?;
+    let groups: Vec<_> = letters.iter().map(|&letter| vec![letter]).collect();
+    let guards = algebra.partition(&groups).unwrap_or_else(|_| {
+        let mut guards: Vec<Guard> =
+            letters[1..].iter().map(|letter| algebra.singleton(letter)).collect();
+        guards.push(
+            guards
+                .iter()
+                .fold(algebra.top(), |rest, guard| algebra.and(&rest, &algebra.not(guard))),
+        );
+        guards
+    });
+    let targets = [(from + 1) % count, rng.random_range(0..count), rng.random_range(0..count)];
+    let edge = |(guard, to)| Edge { guard, to: StateId::new(to) };
+    Ok(guards.into_iter().zip(targets).map(edge).collect())
 }
 
 fn random_automaton(algebra: &DynAlgebra, count: usize, rng: &mut Rng) -> Result<Sfa<Guard>> {
     let state = |number: usize| {
-        let letters = random_letters(algebra, 3, rng)?;
-        let groups: Vec<_> = letters.iter().map(|&letter| vec![letter]).collect();
-        let guards = algebra.partition(&groups).unwrap_or_else(|_| {
-            let mut guards: Vec<Guard> =
-                letters[1..].iter().map(|letter| algebra.singleton(letter)).collect();
-            guards.push(
-                guards
-                    .iter()
-                    .fold(algebra.top(), |rest, guard| algebra.and(&rest, &algebra.not(guard))),
-            );
-            guards
-        });
-        // One transition goes on to the next state, so that all are reached.
-        let targets =
-            [(number + 1) % count, rng.random_range(0..count), rng.random_range(0..count)];
-        let edges =
-            guards.into_iter().zip(targets).map(|(guard, to)| Edge { guard, to: StateId::new(to) });
+        let edges = random_edges(algebra, number, count, rng)?;
         Ok(State::merged(algebra, number + 1 == count || number > 0 && rng.random(), edges))
     };
     Ok(Sfa { initial: StateId(0), states: (0..count).map(state).collect::<Result<_>>()? })
 }
 
-fn learn(
-    learner: &mut dyn Learner,
-    target: &Sfa<Guard>,
-    algebra: &DynAlgebra,
-    pick: &mut dyn FnMut() -> Pick,
-) -> Result<()> {
-    let mut teacher = Simulator::sfa(target.clone(), algebra.clone()).with_limit(MOST_QUERIES);
-    let mut last: Option<Vec<_>> = None;
-    for _ in 0..MOST_ROUNDS {
-        let Hypothesis::Sfa(hypothesis) = learner.conjecture(&mut teacher)? else {
-            return Err(Error::failed("it conjectured a Mealy machine"));
-        };
-        hypothesis
-            .check(algebra)
-            .map_err(|cause| Error::failed(format!("in its conjecture, {cause}")))?;
-        if let Some(word) =
-            last.filter(|word| hypothesis.accepts(algebra, word) != target.accepts(algebra, word))
-        {
-            return Err(Error::failed(format!(
-                "it is still wrong on the counterexample {}",
-                algebra.word_to_json(&word)
-            )));
+pub(in crate::conformance) fn random_machine(
+    inputs: &Inputs<DynAlgebra>,
+    count: usize,
+    rng: &mut Rng,
+) -> Result<SymbolicMealy<Guard>> {
+    let mut states = vec![Vec::new(); count];
+    for (from, row) in states.iter_mut().enumerate() {
+        for algebra in inputs.algebras() {
+            let edges = random_edges(algebra, from, count, rng)?;
+            let branch = |Edge { guard, to }| {
+                let output = Output::new(rng.random_range(0..OUTPUTS));
+                Branch { guard, transition: Transition { to, output } }
+            };
+            row.push(Branch::merged(algebra, edges.into_iter().map(branch)));
         }
-        let Some(word) = hypothesis.shortest_difference(target, algebra, &mut *pick) else {
-            return Ok(());
-        };
-        learner.refine(&word, &mut teacher)?;
-        last = Some(word);
     }
-    Err(Error::failed(format!("it had not finished after {MOST_ROUNDS} counterexamples")))
-}
-
-fn spell(automaton: &Sfa<Guard>, algebra: &DynAlgebra) -> String {
-    let line = |(number, state): (usize, &State<Guard>)| {
-        let edges: Vec<_> = state
-            .edges
-            .iter()
-            .map(|edge| format!("{} -> {}", algebra.describe(&edge.guard), edge.to.0))
-            .collect();
-        format!(
-            "\n  state {number}{}: {}",
-            if state.accepting { " (accepting)" } else { "" },
-            edges.join("; ")
-        )
-    };
-    automaton.states.iter().enumerate().map(line).collect()
+    Ok(SymbolicMealy { initial: StateId(0), states }.minimised(inputs))
 }

@@ -8,7 +8,10 @@ mod tests;
 use rand::RngExt;
 
 pub use self::laws::check_algebra;
-pub use self::learning::check_symbolic_learner;
+pub use self::learning::{
+    check_labeller_learner, check_symbolic_learner, check_symbolic_mealy_learner,
+};
+pub(super) use self::learning::{inputs_over, random_machine};
 use crate::{Algebra, DynAlgebra, Error, Letter, Pick, Result, Rng};
 
 /// Up to `count` distinct letters, drawn at random.

@@ -60,7 +60,14 @@ impl Algebra for Nibbles {
         self.letter_from_json(json)
     }
     fn describe(&self, set: &u16) -> String {
-        format!("{set:#06x}")
+        if self.fault == "describe" { "nibbles".into() } else { format!("{set:#06x}") }
+    }
+    fn between(&self, low: &u16, high: &u16) -> Option<u16> {
+        let least_gap = if self.fault == "between" { 3 } else { 2 };
+        (high.saturating_sub(*low) >= least_gap).then(|| low.midpoint(*high))
+    }
+    fn range(&self, low: &u16, high: &u16) -> Option<u16> {
+        Some((*low..=*high).map(|letter| 1 << letter).sum())
     }
 }
 
@@ -73,7 +80,7 @@ fn nibbles(fault: &str) -> DynAlgebra {
 #[test]
 fn a_fault_is_blamed_on_its_method() {
     check_algebra(&nibbles("")).unwrap();
-    for fault in ["not", "and", "or", "singleton", "witness", "JSON"] {
+    for fault in ["not", "and", "or", "singleton", "witness", "JSON", "describe", "between"] {
         let error = check_algebra(&nibbles(fault)).expect_err(fault);
         assert!(error.message().contains(fault), "{fault}: {error}");
     }
