@@ -36,7 +36,11 @@ fn awkward_labeller(background: &str) -> Value {
 #[test]
 fn pictures_show_guards_and_labels() {
     for (model, format, parts) in [
-        (bank(), "compact-dot", &[r#"s1 -> s1 [label="WITHDRAW(20 <= amount <= 500) / PAID"#][..]),
+        (
+            bank(),
+            "compact-dot",
+            &[r"\nWITHDRAW(20 <= amount <= 500) / PAID\n", r"\nother / DENIED"][..],
+        ),
         (bank(), "mermaid", &["WITHDRAW(20 #60;#61; amount #60;#61; 500#41; / PAID"]),
         (lexer(), "compact-dot", &[r#"label="s2\nINT""#, "gives the word the label ERROR."]),
         (lexer(), "mermaid", &[r#"s2("s2<br>INT")"#, "gives the word the label ERROR"]),

@@ -89,7 +89,7 @@ fn integers_are_traced_to_the_last_bit() {
     let steps = r##"return ["[3, 9223372036854775807]", "9223372036854775806", "-1"].map((word) => (type("#word", word), texts("#trace b")[0]));"##;
     assert_eq!(
         visit(&export(&model, "html"), steps),
-        json!(["accepted", "rejected", "\"-1\" is outside the alphabet."])
+        json!(["accepted", "rejected", "-1 is outside the alphabet."])
     );
 }
 

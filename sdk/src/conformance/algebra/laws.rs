@@ -30,8 +30,9 @@ pub fn check_algebra(algebra: &DynAlgebra) -> Result<()> {
         let mut check = Check { algebra, letters, rng };
         let mut predicates = check.atoms()?;
         // The order is checked by way of the operations, and would take the blame for their faults.
-        check.operations(&mut predicates.clone())?;
-        predicates.extend(check.order()?);
+        let ranges =
+            check.order().or_else(|fault| check.operations(&mut predicates).and(Err(fault)))?;
+        predicates.extend(ranges);
         let mut guards = check.some_of(&predicates, 4);
         // A fault in an operation would also spoil the derived partition function, and be blamed on it.
         check.operations(&mut predicates)?;
