@@ -12,6 +12,9 @@ use surmise_sdk::{
     Arguments, Automaton, Context, Description, DynAlgebra, Oracle, Plugin, Result, Session,
     Teacher, Tester, Verdict,
 };
+use surmise_tests::Sandbox;
+
+use crate::library_path;
 
 fn host() -> TestHost {
     let own = Plugin::new("test", "0").oracle("meter", |meter: Meter, _: &Context| Ok(meter));
@@ -143,5 +146,43 @@ fn a_white_box_must_agree_with_its_saved_model() {
         check(500).unwrap();
         let error = check(700).unwrap_err();
         assert!(error.message().ends_with("in its model"), "{error}");
+    }
+}
+
+#[test]
+fn plugins_test_takes_an_oracle_s_kind_from_its_description() {
+    let sandbox = Sandbox::new();
+    let meter = Meter { labels: false, claimed: 500 };
+    let mut model = meter.saved_model(None).unwrap();
+    (model["format"], model["version"]) = ("surmise-model".into(), 1.into());
+    model["kind"] = "symbolic-mealy".into();
+    sandbox.write("meter.json", model.to_string());
+    for (oracle, finding) in [
+        (
+            json!({ "kind": "model", "path": "meter.json" }),
+            "determinism and reset, with arguments\n",
+        ),
+        (json!({ "kind": "regex", "patterns": { "INT": "[0-9]+" } }), "determinism and reset\n"),
+    ] {
+        sandbox.write("it.json", json!({ "pipeline": "learn", "oracle": oracle }).to_string());
+        let command = ["plugins", "test", &library_path("oracles"), "--pipeline", "it.json"];
+        let report = sandbox.surmise(&command).exits(0).stdout;
+        assert!(
+            report.contains(&format!("ok      oracle {oracle}\n        {finding}")),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn plugins_test_checks_a_learner_on_just_the_kinds_that_it_supports() {
+    let command = ["plugins", "test", &library_path("sfa-learners")];
+    let report = Sandbox::new().surmise(&command).exits(0).stdout;
+    for (learner, finding) in [
+        ("shared-guards", "random symbolic automata; random labellers"),
+        ("symbolic-lsharp", "random Mealy machines with arguments"),
+        ("mat-star", "random symbolic automata"),
+    ] {
+        assert!(report.contains(&format!("\"{learner}\"}}\n        {finding}\n")), "{report}");
     }
 }
