@@ -309,11 +309,11 @@ impl Check<'_> {
             guards
                 .push((format!("`singleton` of {}", self.show(letter)), algebra.singleton(letter)));
         }
-        let methods: [(&str, &dyn Fn(&Guard) -> String); 2] = [
-            ("describe", &|guard| algebra.describe(guard)),
-            ("describe_as", &|guard| algebra.describe_as(guard, &["x"])),
-        ];
-        for (method, describe) in methods {
+        for method in ["describe", "describe_as"] {
+            let describe = |guard| match method {
+                "describe" => algebra.describe(guard),
+                _ => algebra.describe_as(guard, &["x"]),
+            };
             for (position, (later, guard)) in guards.iter().enumerate() {
                 let text = describe(guard);
                 if let Some((earlier, _)) =
