@@ -8,7 +8,8 @@ use crate::{AlgebraPlugin, DynAlgebra, Error, Guard, Result};
 
 /// An `[arguments]` table, built for a system's inputs.
 ///
-/// An input with one argument has that argument's algebra, and one with several has their `product`.
+/// An input with one argument has that argument's algebra, and one with several has their `product`, in the
+/// order of their names, so that no guard depends on the order of a table's keys.
 #[derive(Clone)]
 pub struct Arguments {
     inputs: Inputs<DynAlgebra>,
@@ -39,8 +40,9 @@ impl Arguments {
             let part = |(name, config): (&String, &Value)| {
                 Ok((name.clone(), build(config).map_err(|error| error.at(name).at(input))?))
             };
-            let own: Vec<_> =
+            let mut own: Vec<(String, _)> =
                 own.transpose()?.into_iter().flatten().map(part).collect::<Result<_>>()?;
+            own.sort_by(|a, b| a.0.cmp(&b.0));
             let configs = Map::from_iter(own.iter().map(|(name, it)| (name.clone(), it.config())));
             algebras.push(match &own[..] {
                 [] => unit.clone(),

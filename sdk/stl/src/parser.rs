@@ -298,42 +298,56 @@ impl Parser<'_> {
         let atom = match &self.text[self.span.clone()] {
             "input" if is_call => self.name_test(Side::Input)?,
             "output" if is_call => self.name_test(Side::Output)?,
-            _ => self.argument_test()?,
+            _ if matches!(self.token, Token::Name(_)) => self.argument_first()?,
+            _ => {
+                let (start, lower) = (self.span.start, self.value_first()?);
+                // As in `20 <= amount <= 500`, the name may begin a second comparison.
+                if matches!(lexer::token(self.text, self.span.end)?.0, Token::Relation(_)) {
+                    let upper = self.argument_first()?;
+                    return Ok(Formula::And(vec![self.signal_for(lower), self.signal_for(upper)]));
+                }
+                self.advance()?;
+                Atom { span: start..self.consumed, ..lower }
+            }
         };
+        Ok(self.signal_for(atom))
+    }
+
+    fn signal_for(&mut self, atom: Atom) -> Formula {
         let atoms = self.atoms.get_or_insert_default();
         let known = atoms.iter().position(|it| (&it.side, &it.test) == (&atom.side, &atom.test));
         let position = known.unwrap_or(atoms.len());
         atoms.extend(known.is_none().then_some(atom));
-        Ok(Formula::Compare(Term::Signal(position), Relation::Greater, Term::Number(0.0)))
+        Formula::Compare(Term::Signal(position), Relation::Greater, Term::Number(0.0))
     }
 
-    /// `amount > 500`, `500 < amount` or `packet in GUARD`.
-    fn argument_test(&mut self) -> Result<Atom> {
+    /// `amount > 500` or `packet in GUARD`.
+    fn argument_first(&mut self) -> Result<Atom> {
         let (start, no_atom) = (self.span.start, self.unexpected(AN_ATOM));
-        let (name, test) = if let Token::Name(name) = self.token.clone() {
-            self.advance()?;
-            let relation = match &self.token {
-                Token::Relation(relation) => Some(*relation),
-                Token::Name(word) if word == "in" => None,
-                _ => return Err(no_atom),
-            };
-            let no_value =
-                || ParseError::new(self.span.clone(), "a value in JSON must follow this");
-            let (value, length) = atom::value(&self.text[self.span.end..]).ok_or_else(no_value)?;
-            self.span.end += length;
-            (name, relation.map_or(Test::In(value.clone()), |it| Test::Compares(it, value)))
-        } else {
-            let (value, length) = atom::value(&self.text[start..]).ok_or(no_atom.clone())?;
-            self.span.end = start + length;
-            self.advance()?;
-            let (Token::Relation(relation), Token::Name(name)) = (self.advance()?, &self.token)
-            else {
-                return Err(no_atom);
-            };
-            (name.clone(), Test::Compares(atom::mirrored(relation), value))
+        let (name, relation) = match (self.advance()?, &self.token) {
+            (Token::Name(name), Token::Relation(relation)) => (name, Some(*relation)),
+            (Token::Name(name), Token::Name(word)) if word == "in" => (name, None),
+            _ => return Err(no_atom),
         };
+        let no_value = || ParseError::new(self.span.clone(), "a value in JSON must follow this");
+        let (value, length) = atom::value(&self.text[self.span.end..]).ok_or_else(no_value)?;
+        self.span.end += length;
         self.advance()?;
+        let test = relation.map_or(Test::In(value.clone()), |it| Test::Compares(it, value));
         Ok(Atom { side: Side::Argument(name), test, span: start..self.consumed })
+    }
+
+    /// `500 < amount`, up to the name, which is left as the current token.
+    fn value_first(&mut self) -> Result<Atom> {
+        let (start, no_atom) = (self.span.start, self.unexpected(AN_ATOM));
+        let (value, length) = atom::value(&self.text[start..]).ok_or(no_atom.clone())?;
+        self.span.end = start + length;
+        self.advance()?;
+        let (Token::Relation(relation), Token::Name(name)) = (self.advance()?, &self.token) else {
+            return Err(no_atom);
+        };
+        let test = Test::Compares(atom::mirrored(relation), value);
+        Ok(Atom { side: Side::Argument(name.clone()), test, span: start..self.span.end })
     }
 
     /// `input(…)` or `output(…)`.

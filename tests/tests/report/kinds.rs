@@ -136,7 +136,7 @@ fn typed_arguments_are_traced_exactly_or_refused() {
         ("LOGOUT(1)", "Write it as LOGOUT, with no arguments."),
         ("LOGOUT()", "BYE"),
         ("SEND(bob, 9007199254740992)", "SENT"),
-        ("SEND(amount=9007199254740993, to=\"bob\")", "HELD"),
+        ("SEND(amount=9007199254740993, account=\"bob\")", "HELD"),
         ("SEND(\"a,b) <i>\", 5)", "HELD"),
         ("BAN(10.0.0.0)", "BANNED"),
         ("BAN(10.0.0.1)", unknown),
@@ -178,7 +178,7 @@ fn every_way_with_arguments_comes_back_from_its_address() {
 fn findings_keep_their_arguments() {
     let call = |input, arguments| json!({ "input": input, "arguments": arguments });
     let login = call("LOGIN", json!({ "pin": 4711 }));
-    let send = call("SEND", json!({ "to": "bob", "amount": 9_007_199_254_740_993_i64 }));
+    let send = call("SEND", json!({ "account": "bob", "amount": 9_007_199_254_740_993_i64 }));
     let ban = call("BAN", json!({ "host": "10.1.2.3" }));
     let violation = |last: &Value, output| json!({ "name": output, "formula": "f", "holds": false, "word": [login, last], "outputs": ["WELCOME", output] });
     let sandbox = Sandbox::new();
@@ -192,7 +192,7 @@ fn findings_keep_their_arguments() {
     let steps = r##"
         const traced = all(".bad .follow").map((it) => (it.click(), [texts("#trace p")[0].split(" This page")[0], ...texts("#trace .failing")]));
         return [...traced, texts(".involved")];"##;
-    let held = "SEND(to=\"bob\", amount=9007199254740993) / HELD";
+    let held = "SEND(account=\"bob\", amount=9007199254740993) / HELD";
     let expected = json!([
         ["The last step violates HELD.", held],
         ["The last step violates BANNED.", "BAN(host=\"10.1.2.3\") / BANNED"],

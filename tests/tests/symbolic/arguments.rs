@@ -1,6 +1,8 @@
 //! Inputs with arguments, as a user runs them.
 
 use serde_json::{Value, json};
+use surmise_sdk::Algebra;
+use surmise_sdk::automata::saved::SavedSfa;
 use surmise_tests::Sandbox;
 
 /// A bank that pays from 20 to `limit`, once it has been given a PIN. A transfer has two arguments.
@@ -14,7 +16,7 @@ fn bank(limit: i64) -> Value {
         "arguments": {
             "WITHDRAW": { "amount": { "domain": "int", "min": 0, "max": 1_000_000 } },
             "MOVE": {
-                "to": { "kind": "equality", "values": ["savings", "abroad"] },
+                "account": { "kind": "equality", "values": ["savings", "abroad"] },
                 "amount": { "domain": "int", "min": 0, "max": 1_000_000 },
             },
         },
@@ -71,9 +73,9 @@ fn words_are_read_as_json_and_as_people_type_them() {
     let sandbox = banks();
     let eval = |line: &str| sandbox.surmise_with_input(&["eval", "537.json"], line);
     for line in [
-        json!(["PIN", withdraw(537), { "input": "MOVE", "arguments": { "amount": 9000, "to": "abroad" } }]).to_string(),
-        r#"PIN WITHDRAW(amount=537) MOVE(amount = 9000, to="abroad")"#.into(),
-        "PIN, WITHDRAW(537), MOVE(abroad, 9000)".into(),
+        json!(["PIN", withdraw(537), { "input": "MOVE", "arguments": { "amount": 9000, "account": "abroad" } }]).to_string(),
+        r#"PIN WITHDRAW(amount=537) MOVE(amount = 9000, account="abroad")"#.into(),
+        "PIN, WITHDRAW(537), MOVE(account=abroad, amount=9000)".into(),
     ] {
         assert_eq!(eval(&line).exits(0).json(), json!(["OK", "PAID", "DENIED"]), "{line}");
     }
@@ -81,6 +83,8 @@ fn words_are_read_as_json_and_as_people_type_them() {
     eval("WITHDRAW(-1)").fails(2, &["bad value of the argument `amount`"]);
     eval("WITHDRAW(sum=1)").fails(2, &["no argument `sum`"]);
     eval("WITHDRAW(1").fails(2, &["no closing"]);
+    eval("MOVE(abroad, 1)").fails(2, &["need their names"]);
+    eval("WITHDRAW(amount=1, amount=2)").fails(2, &["twice"]);
     eval("PIN(1)").fails(2, &["no argument"]);
     let shown = sandbox.surmise(&["query", "of-537.json", "PIN WITHDRAW(20)"]).exits(0).stdout;
     assert!(shown.contains("WITHDRAW(amount=20)") && shown.contains("PAID"), "{shown}");
@@ -122,16 +126,17 @@ fn a_property_may_put_a_guard_on_an_argument() {
     for query in [
         r#"output("PAID") and amount > 536"#,
         r#"536 < amount and output("PAID")"#,
+        r#"(536 < amount <= 600) and output("PAID")"#,
         r#"output("PAID") and (amount in [[537, 600]])"#,
     ] {
         assert_eq!(find(query).exits(0).json()["word"], json!(["PIN", withdraw(537)]), "{query}");
     }
     assert_eq!(
-        find(r#"output("MOVED") and to == "abroad" and amount >= 7346"#).json()["word"],
+        find(r#"output("MOVED") and account == "abroad" and amount >= 7346"#).json()["word"],
         Value::Null
     );
     find("amuont > 1").fails(2, &["did you mean `amount`?"]);
-    find(r#"to > "abroad""#).fails(2, &["no order"]);
+    find(r#"account > "abroad""#).fails(2, &["no order"]);
 
     let capped = r#"always(output("PAID") implies amount <= 537)"#;
     for (limit, status) in [(537, 0), (538, 3)] {
@@ -141,7 +146,13 @@ fn a_property_may_put_a_guard_on_an_argument() {
         sandbox.surmise(&["audit", "out/model.json", "--property", capped]).exits(status);
     }
     let audit = sandbox
-        .surmise(&["audit", "537.json", "--flow", "PIN MOVE(savings, 5) WITHDRAW(50)", "--json"])
+        .surmise(&[
+            "audit",
+            "537.json",
+            "--flow",
+            "PIN MOVE(account=savings, amount=5) WITHDRAW(50)",
+            "--json",
+        ])
         .exits(3)
         .json();
     assert_eq!(audit["shortcuts"][0]["word"], json!(["PIN", withdraw(50)]));
@@ -155,6 +166,11 @@ fn misplaced_arguments_are_refused() {
     for (oracle, arguments, phrase) in [
         (tcp("SET ${arg:m}"), json!({ "SET": { "n": number } }), "`${arg:n}`"),
         (tcp("SET ${arg:n} ${arg:m}"), json!({ "SET": { "n": number } }), "has no argument `m`"),
+        (
+            tcp("SET ${arg:n}"),
+            json!({ "SET": { "n": { "values": ["${env:PATH}"] } } }),
+            "a secret cannot stand here",
+        ),
         (tcp("SET"), json!({ "SEET": { "n": number } }), "did you mean `SET`?"),
         (
             tcp("SET ${arg:n}"),
@@ -174,6 +190,77 @@ fn misplaced_arguments_are_refused() {
     sandbox
         .run(&black_box("537.json"), &["--set", "learner.kind=lsharp"])
         .fails(2, &["learner `lsharp`", "with arguments"]);
+}
+
+/// A machine of one state, whose one input is answered with `hit` just in one block of its arguments' guards.
+fn with_window(sandbox: &Sandbox, arguments: Value, block: Value) -> Value {
+    let mut parts = Vec::from_iter(arguments.as_object().unwrap().values().cloned());
+    let (config, guard) = match parts.len() {
+        1 => (parts.remove(0), block),
+        _ => (json!({ "kind": "product", "of": parts }), json!([block])),
+    };
+    let algebra = crate::algebra(&config);
+    let rest =
+        algebra.predicate_to_json(&algebra.not(&algebra.predicate_from_json(&guard).unwrap()));
+    let transitions = [(guard, "hit"), (rest, "ok")]
+        .map(|(guard, output)| json!({ "input": "P", "guard": guard, "output": output, "to": 0 }));
+    let model = json!({
+        "format": "surmise-model", "version": 1, "kind": "symbolic-mealy", "initial": 0, "inputs": ["P"],
+        "arguments": { "P": arguments }, "states": [{ "transitions": transitions }],
+    });
+    sandbox.write("window.json", model.to_string());
+    black_box("window.json")
+}
+
+#[test]
+fn notable_values_are_tried_in_each_field_and_together() {
+    let (sandbox, int) = (Sandbox::new(), json!({ "kind": "intervals", "domain": "int" }));
+    let (all, text) = (json!([[i64::MIN, i64::MAX]]), json!({ "kind": "intervals" }));
+    let strings = json!({ "kind": "sfa", "inner": { "kind": "intervals", "min": 32, "max": 126 } });
+    let long = crate::algebra(&strings["inner"]);
+    let long =
+        json!(SavedSfa::new(&crate::pattern(&long, ".{31,}"), &long, Value::Null, Vec::new()));
+    for (arguments, block) in [
+        (json!({ "a": int, "b": text }), json!([all, [[59, 59]]])),
+        (json!({ "a": int, "b": int }), json!([[[2, 64]], [[20, 30]]])),
+        (json!({ "d": int, "m": int, "y": int }), json!([[[1, 28]], [[1, 12]], [[1970, 2038]]])),
+        (json!({ "a": { "kind": "union", "of": [int, text] } }), json!([[[256, 256]], []])),
+        (json!({ "a": text }), json!([[0x3b1, 0x3c9]])),
+        (json!({ "a": strings }), long),
+    ] {
+        sandbox.run(&with_window(&sandbox, arguments, block), &[]).exits(0);
+        sandbox.surmise(&["diff", "out/model.json", "window.json"]).exits(0);
+    }
+}
+
+#[test]
+fn the_values_that_a_property_names_are_sent() {
+    let sandbox = Sandbox::new();
+    let mut pipeline = with_window(
+        &sandbox,
+        json!({ "v": { "kind": "intervals", "domain": "int" } }),
+        json!([[48_611, 48_611]]),
+    );
+    pipeline["properties"] = json!({ "plain": r#"always(v == 48611 implies output("ok"))"# });
+    sandbox.run(&pipeline, &[]).exits(3);
+}
+
+#[test]
+fn the_order_of_a_table_s_keys_changes_no_model() {
+    let (sandbox, int) =
+        (Sandbox::new(), json!({ "kind": "intervals", "domain": "int", "min": 0, "max": 99 }));
+    let mut pipeline =
+        with_window(&sandbox, json!({ "a": int, "b": int }), json!([[[0, 9]], [[0, 49]]]));
+    pipeline["arguments"] = json!({ "P": { "b": int, "a": int } });
+    sandbox.run(&pipeline, &[]).exits(0);
+    let mut model = sandbox.json("out/model.json");
+    assert_eq!(
+        sandbox.surmise(&["diff", "out/model.json", "window.json", "--json"]).exits(0).json()["only_in_a"],
+        json!([])
+    );
+    model["arguments"] = pipeline["arguments"].take();
+    sandbox.write("shuffled.json", model.to_string());
+    sandbox.surmise(&["sample", "shuffled.json"]).fails(2, &["in the order of their names"]);
 }
 
 /// An adapter in Python, whose `step(name, x, memory)` has this body.

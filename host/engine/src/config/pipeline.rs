@@ -136,9 +136,17 @@ impl Pipeline {
     }
 
     fn fill_in_secrets(&mut self) -> Result<()> {
-        let examples = ["accept", "reject", "tokens"].map(|key| ["examples", key]);
-        for keys in examples.iter().map(|keys| &keys[..]).chain([&["algebra"][..]]) {
-            if secrets::mentioned_in(keys.iter().fold(&self.document, |table, key| &table[key])) {
+        let examples = ["accept", "reject", "tokens", "words"].map(|key| ["examples", key]);
+        for keys in examples.iter().map(|keys| &keys[..]).chain([&["algebra"][..], &["arguments"]])
+        {
+            let mut found = keys.iter().fold(&self.document, |table, key| &table[key]).clone();
+            // The name of an input may hold one, and is saved as it is written.
+            let words =
+                found.as_array_mut().filter(|_| keys.ends_with(&["words"])).into_iter().flatten();
+            words
+                .filter_map(Value::as_array_mut)
+                .for_each(|word| word.retain(|it| !it.is_string()));
+            if secrets::mentioned_in(&found) {
                 let error = Error::invalid(
                     "a secret cannot stand here, because the model would give it away",
                 );

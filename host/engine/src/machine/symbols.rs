@@ -223,7 +223,7 @@ impl Symbols {
                 format!("{text}({})", slots.join(", "))
             };
             Error::invalid(format!("in the input {name}, {cause}"))
-                .with_help(format!("write it as `{form}`"))
+                .with_help(format!("type it as `{form}`; in JSON and TOML, it has an `input` and a table of `arguments`"))
         })
     }
 

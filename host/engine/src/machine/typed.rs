@@ -79,10 +79,10 @@ fn split_inputs(text: &str, symbols: &Symbols) -> Result<Vec<Value>> {
         letters.push(match rest.strip_prefix('(') {
             Some(inside) => {
                 let names = symbols.argument_names(symbols.named_input(name)?.index());
-                let unclosed =
-                    || Error::invalid(format!("the arguments of {name:?} have no closing `)`"));
                 let arguments;
-                (arguments, rest) = split_arguments(inside, &names).ok_or_else(unclosed)?;
+                (arguments, rest) = split_arguments(inside, &names).map_err(|cause| {
+                    Error::invalid(format!("the arguments of {name:?} {cause}"))
+                })?;
                 json!({ "input": name, "arguments": arguments })
             }
             None => name.into(),
@@ -92,32 +92,45 @@ fn split_inputs(text: &str, symbols: &Symbols) -> Result<Vec<Value>> {
     Ok(letters)
 }
 
-/// Reads `amount=137, to="bob")` or `137, bob)`, and returns what follows. A value that is no JSON is a string.
-fn split_arguments<'a>(mut rest: &'a str, names: &[&str]) -> Option<(Map<String, Value>, &'a str)> {
+/// Reads `amount=137, to=bob)`, or `137)` for an only argument, and returns what follows. A value that is no
+/// JSON is a string.
+fn split_arguments<'a>(
+    mut rest: &'a str,
+    names: &[&str],
+) -> Result<(Map<String, Value>, &'a str), String> {
+    const UNCLOSED: &str = "have no closing `)`";
     let mut arguments = Map::new();
     loop {
         rest = rest.trim_start_matches(|letter: char| letter == ',' || letter.is_whitespace());
         if let Some(after) = rest.strip_prefix(')') {
-            return Some((arguments, after));
+            return Ok((arguments, after));
         }
-        let name = match rest.find(['=', ',', ')', '"', '[', '{']).map(|at| rest.split_at(at))? {
+        let name = match rest
+            .find(['=', ',', ')', '"', '[', '{'])
+            .map(|at| rest.split_at(at))
+            .ok_or(UNCLOSED)?
+        {
             (name, after) if after.starts_with('=') => {
                 rest = after[1..].trim_start();
                 name.trim().into()
             }
-            _ => names
-                .get(arguments.len())
-                .map_or(format!("#{}", arguments.len() + 1), |it| it.to_string()),
+            _ => match names {
+                [only] => String::from(*only),
+                [] => return Err("must be left out: it has no argument".into()),
+                _ => return Err(format!("need their names, as in `{}=…`", names.join("=…, "))),
+            },
         };
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
         let (value, length) = match values.next() {
             Some(Ok(value)) if rest.starts_with(['"', '[', '{']) => (value, values.byte_offset()),
             _ => {
-                let bare = &rest[..rest.find([',', ')'])?];
+                let bare = &rest[..rest.find([',', ')']).ok_or(UNCLOSED)?];
                 (serde_json::from_str(bare).unwrap_or_else(|_| bare.trim().into()), bare.len())
             }
         };
-        arguments.insert(name, value);
+        if arguments.insert(name.clone(), value).is_some() {
+            return Err(format!("give `{name}` twice"));
+        }
         rest = &rest[length..];
     }
 }

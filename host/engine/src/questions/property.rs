@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use regex::Regex;
+use surmise_sdk::automata::guards::{classes, runs};
 use surmise_sdk::stl::{Atom, Formula, Side, Test, Window};
 use surmise_sdk::{Algebra, Error, Guard, Letter, Output, Result, Word};
 use surmise_text::suggest;
@@ -9,8 +10,11 @@ use surmise_text::suggest;
 use super::comparisons;
 use super::monitor::Monitor;
 use super::search::{Move, Watcher, shortest};
-use crate::machine::{Answers, Labelled, Symbols};
+use crate::machine::{Answers, Labelled, Readable, Symbols};
 use crate::signals::point_at;
+
+/// The most classes that a property's guards make, and ranges of each, that a tester is told of.
+const MOST_TELLING: usize = 32;
 
 /// `always(…)` around a past-time formula.
 pub(crate) struct Property {
@@ -120,6 +124,26 @@ impl Property {
         doubts.map(|doubt| format!("in the property `{}`, {doubt}", self.name)).collect()
     }
 
+    /// The letters on both sides of its conditions on arguments, which a tester would otherwise not think of.
+    pub(crate) fn telling_letters(&self, symbols: &Symbols) -> Vec<Letter> {
+        let (Some(arguments), mut letters) = (&symbols.arguments, Vec::new()) else {
+            return Vec::new();
+        };
+        for (input, algebra) in arguments.inputs().algebras().iter().enumerate() {
+            let guards =
+                Vec::from_iter(self.violation.guards().filter(|it| it.0 == input).map(|it| &it.1));
+            let classes = classes(algebra, guards.iter().copied(), MOST_TELLING)
+                .filter(|_| !guards.is_empty());
+            for class in classes.unwrap_or_else(|| guards.into_iter().cloned().collect()) {
+                let ends = runs(algebra, &class).take(MOST_TELLING).flatten();
+                let members =
+                    Readable::new(algebra).letter(&class).map(|it| it.1).into_iter().chain(ends);
+                letters.extend(members.map(|member| arguments.inputs().letter(input, member)));
+            }
+        }
+        letters
+    }
+
     fn blame(&self, error: Error) -> Error {
         error.context(format!("the property `{}`", self.name))
     }
@@ -141,17 +165,21 @@ impl Query {
         Ok(Self { monitor: Monitor::new(formula)?, atoms, inputs, outputs, moves })
     }
 
+    /// Those of its conditions on arguments, each with its input.
+    fn guards(&self) -> impl Iterator<Item = &(usize, Guard)> {
+        self.atoms.iter().flat_map(|atom| match atom {
+            Condition::Argument(guards) => &guards[..],
+            _ => &[],
+        })
+    }
+
     pub(super) fn shortest(
         &mut self,
         machine: &Labelled,
         symbols: &Symbols,
         longest: usize,
     ) -> Result<Option<Word>> {
-        let guards = self.atoms.iter().filter_map(|atom| match atom {
-            Condition::Argument(guards) => Some(guards.clone()),
-            _ => None,
-        });
-        let table = machine.table(&Vec::from_iter(guards.flatten()))?;
+        let table = machine.table(&Vec::from_iter(self.guards().cloned()))?;
         self.classify(&table.letters, symbols);
         let found =
             shortest(&table.machine, &Vec::from_iter(table.machine.inputs()), self, longest)?;

@@ -177,17 +177,16 @@ impl Protocol {
         let Some(mut bytes) = self.sent_encoding.filled(text.fill(values)) else {
             let names =
                 Vec::from_iter(text.variables().map(|it| format!("`{}`", self.variables.name(it))));
-            let help = match text.variables().any(|it| self.variables.is_argument(it)) {
+            let rule = match text.variables().any(|it| self.variables.is_argument(it)) {
                 true => {
-                    "a number must fit one byte, or the bits after its name, as in `${arg:size:16}` or `${arg:size:32le}`"
+                    "a number must fit one byte, or the bits after its name, as in `${arg:size:16}`"
                 }
                 false => "a first value or a capture must be two hex digits a byte",
             };
             return Err(Error::failed(format!(
-                "with {}, the request is not hex",
+                "with {}, the request is not hex: {rule}",
                 names.join(" and ")
-            ))
-            .with_help(help));
+            )));
         };
         bytes.extend_from_slice(&self.suffix);
         Ok(bytes)

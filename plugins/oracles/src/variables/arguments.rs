@@ -55,6 +55,14 @@ impl Arguments {
     pub(super) fn find(&self, input: Option<&str>, written: &str) -> Result<usize> {
         let input = input
             .ok_or_else(|| Error::invalid("only the request of an input can use an argument"))?;
+        if let Some((name, _)) =
+            written.split_once(':').filter(|_| !self.forms.iter().any(|it| it == written))
+        {
+            return Err(Error::invalid(format!("`{written}` is no form of an argument `{name}`"))
+                .with_help(
+                    "in hex alone, `:16`, `:32` or `:64` may follow the name, and `le` that",
+                ));
+        }
         let is_own = |&position: &usize| {
             self.names.get(input).is_some_and(|own| own.iter().any(|it| it == self.name(position)))
         };
@@ -68,7 +76,7 @@ impl Arguments {
     pub(crate) fn check_sent(&self, input: &str, request: &impl Serialize) -> Result<()> {
         let request = serde_json::json!(request).to_string();
         let is_sent = |name: &&String| {
-            self.layouts.iter().any(|it| request.contains(&format!("${{arg:{name}{}}}", it.0)))
+            ["}", ":"].iter().any(|end| request.contains(&format!("${{arg:{name}{end}")))
         };
         match self.names.get(input).into_iter().flatten().find(|name| !is_sent(name)) {
             Some(name) => {

@@ -8,8 +8,8 @@ use surmise_sdk::automata::mealy::Separators;
 use surmise_sdk::automata::symbolic_mealy::Inputs;
 use surmise_sdk::{Algebra, DynAlgebra, Guard, Letter, Pick, Rng, StateId, SymbolicMealy, Word};
 
-use super::TUNING;
-use super::values::{self, Values, fields, member, with_field};
+use super::values::Values;
+use super::{TUNING, fields};
 use crate::notable::{distinct, scattered};
 use crate::scheduler::Generator;
 
@@ -66,7 +66,7 @@ impl<'a> Survey<'a> {
         let varied =
             Vec::from_iter((0..inputs.algebras().len()).filter(|&input| inputs.varies(input)));
         let bounds = |(input, algebra)| {
-            distinct(machine.guards(input).flat_map(|guard| values::bounds(algebra, guard)))
+            distinct(machine.guards(input).flat_map(|guard| fields::bounds(algebra, guard)))
         };
         Self {
             machine,
@@ -127,16 +127,15 @@ impl<'a> Survey<'a> {
             for guard in
                 self.machine.states[state.index()][input].iter().map(|branch| &branch.guard)
             {
-                let bounds = values::bounds(algebra, guard);
+                let bounds = fields::bounds(algebra, guard);
                 for base in [Pick::Least, Pick::Greatest, scattered(1)]
                     .into_iter()
                     .filter_map(|it| algebra.witness(guard, it))
                 {
-                    for position in 0..fields(algebra, base).len() {
-                        let moved = bounds
-                            .iter()
-                            .take(TUNING.ranges)
-                            .filter_map(|&bound| with_field(algebra, base, position, bound.into()));
+                    for position in 0..fields::of_letter(algebra, base).len() {
+                        let moved = bounds.iter().take(TUNING.ranges).filter_map(|&bound| {
+                            fields::changed(algebra, base, [(position, bound.into())])
+                        });
                         letters.extend(moved.map(|it| self.inputs.letter(input, it)));
                     }
                 }
@@ -148,7 +147,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A range around a value that systems single out, or at the bound of another state. Every place gets its
-    /// first value before any gets its second.
+    /// likeliest values first.
     fn notable(&self) -> impl Iterator<Item = Word> {
         let lists =
             Vec::from_iter(self.inputs.algebras().iter().enumerate().map(|(input, algebra)| {
@@ -159,14 +158,18 @@ impl<'a> Survey<'a> {
                     self.values.notable(input).iter().copied().chain(bounds.take(TUNING.ranges)),
                 )
             }));
-        (0..lists.iter().map(Vec::len).max().unwrap_or(0)).flat_map(move |rank| {
-            let test = |&(state, input): &(StateId, usize)| {
-                Some(self.ended(
-                    self.through(state, &[self.inputs.letter(input, *lists[input].get(rank)?)]),
-                    rank,
-                ))
+        let (size, longest) =
+            (TUNING.values_in_a_test, lists.iter().map(Vec::len).max().unwrap_or(0));
+        (0..longest.div_ceil(size)).flat_map(move |round| {
+            let tests = |&(state, input): &(StateId, usize)| {
+                let values = lists[input].chunks(size).nth(round).unwrap_or_default();
+                let letters =
+                    Vec::from_iter(values.iter().map(|&it| self.inputs.letter(input, it)));
+                let runs = letters
+                    .split_inclusive(|&it| self.machine.step(self.inputs, state, it).to != state);
+                Vec::from_iter(runs.map(|run| self.ended(self.through(state, run), round)))
             };
-            Vec::from_iter(self.places.iter().filter_map(test))
+            Vec::from_iter(self.places.iter().flat_map(tests))
         })
     }
 
@@ -215,7 +218,9 @@ impl<'a> Survey<'a> {
         let &(state, input) = self.places.choose(rng)?;
         let first = self.draw(state, input, rng)?;
         let value: Value =
-            fields(&self.inputs.algebras()[input], self.inputs.split(first).1).choose(rng)?.clone();
+            fields::of_letter(&self.inputs.algebras()[input], self.inputs.split(first).1)
+                .choose(rng)?
+                .clone();
         let mut word = self.through(state, &[first]);
         for _ in 0..rng.random_range(1..=4) {
             let input = if rng.random_ratio(2, 3) {
@@ -226,9 +231,9 @@ impl<'a> Survey<'a> {
             let (algebra, base) =
                 (&self.inputs.algebras()[input], self.draw(self.state_after(&word), input, rng)?);
             let values = self.inputs.split(base).1;
-            let position = rng.random_range(0..fields(algebra, values).len().max(1));
+            let position = rng.random_range(0..fields::of_letter(algebra, values).len().max(1));
             word.push(
-                with_field(algebra, values, position, value.clone())
+                fields::changed(algebra, values, [(position, value.clone())])
                     .map_or(base, |it| self.inputs.letter(input, it)),
             );
         }
@@ -241,18 +246,26 @@ impl<'a> Survey<'a> {
         let mut letter = match rng.random_range(0..8) {
             0 => *self.values.notable(input).choose(rng)?,
             1..4 => {
-                member(algebra, &self.machine.states[state.index()][input].choose(rng)?.guard, rng)?
+                let (branch, anywhere) = (
+                    self.machine.states[state.index()][input].choose(rng)?,
+                    Pick::Random(rng.random()),
+                );
+                algebra.witness(
+                    &branch.guard,
+                    *[Pick::Least, Pick::Greatest, anywhere, anywhere].choose(rng)?,
+                )?
             }
             _ => algebra.witness(&algebra.top(), Pick::Random(rng.random()))?,
         };
-        let count = fields(algebra, letter).len();
+        let count = fields::of_letter(algebra, letter).len();
         for position in 0..count {
-            // A field that has no such number keeps its value.
+            // A field that cannot take the value keeps its own.
             if rng.random_ratio(2, 5) {
                 let bound =
                     self.bounds[input].choose(rng).filter(|_| count > 1 && rng.random()).copied();
-                let number = bound.unwrap_or_else(|| self.values.number(rng));
-                letter = with_field(algebra, letter, position, number.into()).unwrap_or(letter);
+                let value =
+                    bound.map_or_else(|| self.values.for_field(input, position, rng), Value::from);
+                letter = fields::changed(algebra, letter, [(position, value)]).unwrap_or(letter);
             }
         }
         Some(self.inputs.letter(input, letter))

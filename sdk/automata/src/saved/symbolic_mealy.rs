@@ -14,7 +14,7 @@ use crate::{Algebra, Letter, Output, StateId};
 pub struct SavedSymbolicMealy {
     /// The distinct name of each input.
     pub inputs: Vec<String>,
-    /// The pipeline's `[arguments]`, with defaults filled in.
+    /// The pipeline's `[arguments]`, with defaults filled in, and each input's in the order of their names.
     pub arguments: Value,
     /// The plugins that supplied their algebras.
     #[serde(default)]
@@ -77,6 +77,13 @@ impl SavedSymbolicMealy {
             return Err(format!("input {twice:?} is listed twice"));
         } else if inputs.is_empty() {
             return Err("the model has no inputs".into());
+        }
+        for (input, own) in self.arguments.as_object().into_iter().flatten() {
+            if own.as_object().is_some_and(|own| !own.keys().is_sorted()) {
+                return Err(format!(
+                    "the arguments of {input:?}, and the parts of its guards, must be in the order of their names"
+                ));
+            }
         }
         let mut highest = self.initial;
         for (number, state) in self.states.iter().enumerate() {

@@ -43,6 +43,12 @@ impl Sentry {
         Ok(Self { watches, flows: flows.into(), limit })
     }
 
+    /// A token for each value that a property singles out.
+    pub(super) fn tokens(&self, symbols: &Symbols) -> Vec<Word> {
+        let letters = self.watches.iter().flat_map(|watch| watch.property.telling_letters(symbols));
+        letters.map(|letter| vec![letter]).collect()
+    }
+
     /// For testing, which learns no model to search and has no run to cut short.
     pub(super) fn keep_only_properties(&mut self) {
         (self.flows, self.limit) = Default::default();

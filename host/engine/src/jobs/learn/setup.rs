@@ -80,7 +80,7 @@ impl Setup {
         };
         symbols.arguments = arguments(&settings, &description, &oracle.label, &symbols, &builder)
             .map_err(|error| error.at("arguments"))?;
-        let task = task(&settings, pipeline.folder(), &mut symbols)?;
+        let mut task = task(&settings, pipeline.folder(), &mut symbols)?;
         // Those of `examples.file` come after them, and may be thousands.
         let flows = if symbols.has_labels {
             &[]
@@ -88,6 +88,7 @@ impl Setup {
             &task.examples.words[..settings.examples.words.len()]
         };
         let sentry = Sentry::new(&settings, flows, &symbols)?;
+        task.examples.tokens.extend(sentry.tokens(&symbols));
         Ok((
             Self {
                 settings,

@@ -1,6 +1,7 @@
 //! Notices an argument whose guards fall into ever more pieces, as they do when no guard can describe it.
 
 use indexmap::IndexSet;
+use serde_json::Value;
 use surmise_sdk::{Algebra, Arguments, Guard, Pick};
 
 use crate::machine::{Labelled, Symbols, View};
@@ -8,10 +9,13 @@ use crate::machine::{Labelled, Symbols, View};
 struct Tuning {
     /// An alphabet of up to this many letters can be learned letter by letter.
     small_alphabet: usize,
-    /// Few systems tell more outcomes of one input apart in one state.
+    /// A counter may well tell many neighbouring values apart. But a remembered value is any, so the guard of the
+    /// others gets holes. This many branches with this many holes are seldom anything else.
     many_branches: usize,
-    /// Nor do they have this many ranges or values behind those outcomes.
-    many_pieces: usize,
+    some_holes: usize,
+    /// Nor do systems have this many holes in a few guards, or this many outcomes of one input in one state.
+    many_holes: usize,
+    very_many_branches: usize,
     /// Each further state that remembers a value costs more to find than the one before.
     most_targets: usize,
     /// No protocol has this many replies to one request, or this many limits on one number.
@@ -24,7 +28,9 @@ struct Tuning {
 const TUNING: Tuning = Tuning {
     small_alphabet: 256,
     many_branches: 10,
-    many_pieces: 48,
+    some_holes: 3,
+    many_holes: 48,
+    very_many_branches: 64,
     most_targets: 24,
     most_pieces: 250,
     most_pieces_of_characters: 2000,
@@ -50,7 +56,9 @@ pub(super) fn find(hypothesis: &Labelled, symbols: &Symbols) -> Option<Splinters
     });
     let (input, branches, pieces) = rows
         .filter(|&(_, branches, pieces)| {
-            branches.len() >= TUNING.many_branches || pieces >= TUNING.many_pieces
+            is_scattered(branches.len(), pieces)
+                || pieces >= branches.len() + TUNING.many_holes
+                || branches.len() >= TUNING.very_many_branches
         })
         .max_by_key(|&(_, branches, pieces)| (branches.len(), pieces))?;
     let name = most_varied(arguments, input, branches.iter().map(|branch| &branch.guard));
@@ -65,17 +73,23 @@ pub(super) fn find(hypothesis: &Labelled, symbols: &Symbols) -> Option<Splinters
     let most_pieces = if is_text { TUNING.most_pieces_of_characters } else { TUNING.most_pieces };
     Some(Splinters {
         warning,
-        is_hopeless: targets.len() > TUNING.most_targets
+        is_hopeless: targets.len() > TUNING.most_targets && is_scattered(branches.len(), pieces)
             || pieces > most_pieces
             || branches.len() > TUNING.most_branches,
     })
 }
 
-/// The length of the first list in a guard's JSON form, which is of its ranges, values or blocks.
-fn pieces(guard: &serde_json::Value) -> usize {
+fn is_scattered(branches: usize, pieces: usize) -> bool {
+    branches >= TUNING.many_branches && pieces >= branches + TUNING.some_holes
+}
+
+/// The length of the first list in a guard's JSON form, which is of its ranges, values or blocks. A list of
+/// tables is of an automaton's states, which a plain limit on length has many of, so it counts as a few.
+fn pieces(guard: &Value) -> usize {
     match guard {
-        serde_json::Value::Array(pieces) => pieces.len(),
-        serde_json::Value::Object(form) => form.values().map(pieces).max().unwrap_or(1),
+        Value::Array(states) if states.iter().any(Value::is_object) => states.len().min(2),
+        Value::Array(pieces) => pieces.len(),
+        Value::Object(form) => form.values().map(pieces).max().unwrap_or(1),
         _ => 1,
     }
 }
