@@ -28,7 +28,8 @@ impl Evidence<'_> {
         let tried: Vec<_> = letters.into_iter().chain(tokens).collect();
         if !tried.is_empty() {
             let tried = tried.join(" and ");
-            statement += &format!(", among them {tried} from every state that can accept");
+            let live = if repertoire.has_labels { "but a dead end" } else { "that can accept" };
+            statement += &format!(", among them {tried} from every state {live}");
             if chart.repertoire.word_length.is_some() {
                 statement += ", as far as they fit";
             }
