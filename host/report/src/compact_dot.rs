@@ -1,5 +1,6 @@
 //! Graphviz for reading. Unlike the exact form, it cannot be read back as a model.
 
+use surmise_sdk::automata::dot::GUARDS_NOTE;
 use surmise_sdk::files::Caveats;
 
 use super::diagram::{Diagram, Line};
@@ -33,7 +34,11 @@ pub(crate) fn compact_dot(model: &SavedMachine, caveats: Caveats) -> String {
             format!("s{from} -> s{} [label=\"{}\"]", arrow.to.0, label(&arrow.lines))
         }));
     }
-    format!("digraph model {{\n  {};\n}}\n", statements.join(";\n  "))
+    let note = match model {
+        SavedMachine::Mealy(_) => String::new(),
+        _ => format!("  {GUARDS_NOTE}\n"),
+    };
+    format!("digraph model {{\n{note}  {};\n}}\n", statements.join(";\n  "))
 }
 
 fn escape(text: &str) -> String {

@@ -313,7 +313,15 @@ fn a_formula_over_steps_has_atoms() {
             (Side::Input, Test::Is("x y".into()))
         ]
     );
-    for text in ["x > 1", "input(/a)", "input(1)", "once", r#"input("a") > 0"#] {
+    let (_, atoms) = Formula::parse_over_steps("(-9007199254740993 < n <= 5)").unwrap();
+    assert_eq!(
+        Vec::from_iter(atoms.into_iter().map(|atom| atom.test)),
+        [
+            Test::Compares(surmise_stl::Relation::Greater, (-9_007_199_254_740_993_i64).into()),
+            Test::Compares(surmise_stl::Relation::LessOrEqual, 5.into())
+        ]
+    );
+    for text in ["x >", "x > y", "1 < 2", "input(/a)", "input(1)", "once", r#"input("a") > 0"#] {
         assert!(Formula::parse_over_steps(text).is_err(), "{text}");
     }
 }

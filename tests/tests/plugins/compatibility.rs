@@ -114,3 +114,21 @@ fn a_later_host_and_a_later_plugin_exchange_the_new_struct() {
     assert_eq!(module.appended(), Some(42));
     assert_eq!(module.open()(later_sink()).err().unwrap(), "6 sent back");
 }
+
+#[test]
+fn components_of_release_1_are_refused_by_name_for_labels_and_arguments() {
+    let labeller = json!({ "kind": "regex", "patterns": { "A": "a" } });
+    for (mut pipeline, refusal) in [
+        (
+            json!({ "oracle": labeller, "equivalence": { "kind": "one-word" } }),
+            ["tester `one-word`", "does not work on a labeller"],
+        ),
+        (
+            json!({ "oracle": { "kind": "counter" }, "arguments": { "tick": { "by": { "domain": "int" } } } }),
+            ["oracle `counter`", "takes no arguments"],
+        ),
+    ] {
+        (pipeline["pipeline"], pipeline["plugins"]) = (json!("learn"), json!([library("frozen")]));
+        Sandbox::new().run(&pipeline, &[]).fails(2, &refusal);
+    }
+}

@@ -145,9 +145,9 @@ fn what_cannot_work_is_refused_with_its_cause() {
         (with_learner(pipeline("a", chars()), "lsharp"), "the oracle is an acceptor"),
         (with_learner(saved("sfa/arguments.json"), "lambda-star"), "no partition function"),
     ];
-    cases.extend(LEARNERS.map(|kind| {
-        (with_learner(saved("quickstart/file-server.dot"), kind), "the oracle is a Mealy system")
-    }));
+    cases.extend(
+        LEARNERS.map(|kind| (with_learner(saved("quickstart/file-server.dot"), kind), "Mealy")),
+    );
     for (pipeline, cause) in cases {
         let sandbox = Sandbox::new();
         sandbox.write("pipeline.json", pipeline.to_string());

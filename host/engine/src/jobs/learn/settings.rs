@@ -68,9 +68,8 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn argument_names(&self) -> BTreeMap<String, Vec<String>> {
-        let names = self.arguments.iter().filter(|(_, own)| !own.is_empty());
-        names.map(|(input, own)| (input.clone(), own.keys().cloned().collect())).collect()
+    pub(crate) fn argument_table(&self) -> Value {
+        self.arguments.clone().into_iter().collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use surmise_sdk::host::argument_names;
 use surmise_sdk::{
     Arguments, Automaton, Description, Error, Kind, Learner, Machine, Oracle, Result, Task, Tester,
     WhiteBox,
@@ -46,7 +47,7 @@ impl Setup {
         let seconds = settings.limits.seconds.and_then(|it| Duration::try_from_secs_f64(it).ok());
         let control = Control::start(cancel, seconds);
         let builder = Builder::new(registry, pipeline.folder(), pipeline.seed(), &control)
-            .with_arguments(settings.argument_names());
+            .with_arguments(argument_names(&settings.argument_table()));
         let Built { component, kind, label } =
             builder.oracle(&settings.oracle).map_err(|error| error.at("oracle"))?;
         let oracle = Built { component: Arc::<dyn Oracle>::from(component), kind, label };
@@ -159,7 +160,8 @@ impl Setup {
                 true => serde_json::from_value(json).map(SavedMachine::Labeller),
                 false => serde_json::from_value(json).map(SavedMachine::SymbolicMealy),
             };
-            saved.map_err(Error::failed).and_then(|saved| adopt(&saved, symbols))
+            // If it does not fit, that is as likely the pipeline's fault.
+            return adopt(&saved.map_err(Error::failed)?, symbols).map_err(blame);
         };
         checked.map_err(|error| error.context(format!("{} gave a bad model", self.oracle.label)))
     }
@@ -194,7 +196,7 @@ fn arguments(
     builder: &Builder,
 ) -> Result<Option<Arguments>> {
     let is_given = settings.arguments.values().any(|own| !own.is_empty());
-    let given = is_given.then(|| settings.arguments.clone().into_iter().collect());
+    let given = is_given.then(|| settings.argument_table());
     let Some(table) = given.or(description.arguments.clone()) else { return Ok(None) };
     if symbols.algebra().is_some() {
         return Err(Error::invalid(format!(
