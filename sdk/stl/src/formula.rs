@@ -33,9 +33,24 @@ pub enum Formula {
     /// The second held at some sample of the window, which is counted backwards, and the first from just
     /// after it to now.
     Since(Box<Formula>, Window, Box<Formula>),
+    /// Holds at the sample after, or this is the last.
+    Next(Box<Formula>),
+    /// Holds at the sample after, and this is not the last.
+    StrongNext(Box<Formula>),
+    /// As [`Formula::Until`], or else the first holds from now to the window's end.
+    Unless(Box<Formula>, Window, Box<Formula>),
+    /// Holds, and failed at any sample just before.
+    Rise(Box<Formula>),
+    /// Fails, and held at any sample just before.
+    Fall(Box<Formula>),
+    /// Both hold or both fail. As in RTAMT, its robustness is minus the distance between theirs, so it is
+    /// never positive.
+    Iff(Box<Formula>, Box<Formula>),
+    /// The negation of [`Formula::Iff`].
+    Xor(Box<Formula>, Box<Formula>),
 }
 
-/// Arithmetic over the signals' values at one sample.
+/// A number at each sample.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Term {
@@ -47,6 +62,22 @@ pub enum Term {
     Apply(Function, Box<Term>),
     /// An operation on two terms.
     Combine(Box<Term>, Operator, Box<Term>),
+    /// A statistic of the current sample and this many before it, or as many as there are.
+    Moving(Statistic, Box<Term>, usize),
+    /// A formula's robustness.
+    Robustness(Box<Formula>),
+}
+
+/// What is computed over a term's latest samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Statistic {
+    /// Their mean.
+    Mean,
+    /// The greatest less the least.
+    Spread,
+    /// The last less the first.
+    Change,
 }
 
 /// How a comparison relates its terms.
@@ -81,6 +112,8 @@ pub enum Operator {
     Multiply,
     Divide,
     Power,
+    Min,
+    Max,
 }
 
 /// A closed range of samples, counted from the current one.
@@ -126,6 +159,47 @@ impl Formula {
             Self::Eventually(window, inner) => Self::Always(*window, Box::new(inner.negated())),
             Self::Always(window, inner) => Self::Eventually(*window, Box::new(inner.negated())),
             _ => Self::Not(Box::new(self.clone())),
+        }
+    }
+
+    /// The formulas that its outermost operator joins.
+    pub(crate) fn operands(&self) -> Vec<&Self> {
+        match self {
+            Self::Constant(_) | Self::Compare(..) => Vec::new(),
+            Self::And(parts) | Self::Or(parts) => parts.iter().collect(),
+            Self::Not(inner)
+            | Self::Eventually(_, inner)
+            | Self::Always(_, inner)
+            | Self::Once(_, inner)
+            | Self::Historically(_, inner)
+            | Self::Previous(inner)
+            | Self::StrongPrevious(inner)
+            | Self::Next(inner)
+            | Self::StrongNext(inner)
+            | Self::Rise(inner)
+            | Self::Fall(inner) => vec![inner],
+            Self::Implies(left, right)
+            | Self::Iff(left, right)
+            | Self::Xor(left, right)
+            | Self::Until(left, _, right)
+            | Self::Unless(left, _, right)
+            | Self::Since(left, _, right) => vec![left, right],
+        }
+    }
+
+    /// Whether this formula or an operand at any depth passes the test.
+    pub(crate) fn contains(&self, test: fn(&Self) -> bool) -> bool {
+        test(self) || self.operands().into_iter().any(|operand| operand.contains(test))
+    }
+
+    /// The window of an outermost operator that looks ahead.
+    pub(crate) fn window_ahead(&self) -> Option<Window> {
+        match self {
+            Self::Eventually(window, _)
+            | Self::Always(window, _)
+            | Self::Until(_, window, _)
+            | Self::Unless(_, window, _) => Some(*window),
+            _ => None,
         }
     }
 

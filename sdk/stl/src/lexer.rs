@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Function, Operator, ParseError, Relation};
+use crate::{Function, Operator, ParseError, Relation, Statistic};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Token {
@@ -12,7 +12,9 @@ pub(crate) enum Token {
     Relation(Relation),
     Operator(Operator),
     Function(Function),
-    Pow,
+    /// An operation that is written as a function.
+    Call(Operator),
+    Statistic(Statistic),
     Not,
     And,
     Or,
@@ -25,12 +27,20 @@ pub(crate) enum Token {
     Once,
     Historically,
     Since,
+    Next,
+    StrongNext,
+    Unless,
+    Rise,
+    Fall,
+    Iff,
+    Xor,
     Punctuation(char),
     End,
 }
 
 /// Longer symbols stand before their prefixes.
 const SYMBOLS: &[(&str, Token)] = &[
+    ("<->", Token::Iff),
     ("!==", Token::Relation(Relation::NotEqual)),
     ("!=", Token::Relation(Relation::NotEqual)),
     ("==", Token::Relation(Relation::Equal)),
@@ -57,7 +67,7 @@ pub(crate) fn keyword(word: &str) -> Option<Token> {
         "abs" => Token::Function(Function::Abs),
         "sqrt" => Token::Function(Function::Sqrt),
         "exp" => Token::Function(Function::Exp),
-        "pow" => Token::Pow,
+        "pow" => Token::Call(Operator::Power),
         "not" => Token::Not,
         "and" => Token::And,
         "or" => Token::Or,
@@ -69,29 +79,69 @@ pub(crate) fn keyword(word: &str) -> Option<Token> {
     })
 }
 
-/// These are read as names, since a signal may have one. The parser decides which is meant.
-pub(crate) fn past_operator(word: &str) -> Option<Token> {
+// The words below are read as names, since a signal may have one. The parser decides which is meant.
+
+pub(crate) fn prefix_word(word: &str) -> Option<Token> {
     Some(match word {
         "prev" | "Y" => Token::Previous,
         "s_prev" | "sY" => Token::StrongPrevious,
+        "next" | "X" => Token::Next,
+        "s_next" | "sX" => Token::StrongNext,
         "once" | "O" => Token::Once,
         "historically" | "H" => Token::Historically,
-        "since" | "S" => Token::Since,
         _ => return None,
     })
 }
 
-/// RTAMT's operators that this language lacks.
-pub(crate) fn is_unsupported_operator(word: &str) -> bool {
-    "unless next s_next rise fall iff xor W X sX".split(' ').any(|operator| operator == word)
+pub(crate) fn infix_word(word: &str) -> Option<Token> {
+    Some(match word {
+        "since" | "S" => Token::Since,
+        "unless" | "W" => Token::Unless,
+        "iff" => Token::Iff,
+        "xor" => Token::Xor,
+        _ => return None,
+    })
+}
+
+pub(crate) fn function_word(word: &str) -> Option<Token> {
+    Some(match word {
+        "rise" => Token::Rise,
+        "fall" => Token::Fall,
+        "min" => Token::Call(Operator::Min),
+        "max" => Token::Call(Operator::Max),
+        "mean" => Token::Statistic(Statistic::Mean),
+        "spread" => Token::Statistic(Statistic::Spread),
+        "change" => Token::Statistic(Statistic::Change),
+        _ => return None,
+    })
+}
+
+/// The text with a space for each byte of its comments, so that places in it stay the same.
+pub(crate) fn without_comments(text: &str) -> Result<String, ParseError> {
+    let mut kept = String::with_capacity(text.len());
+    while let Some(found) = text[kept.len()..].find(['"', '/']) {
+        let start = kept.len() + found;
+        let rest = &text[start..];
+        kept += &text[kept.len()..start];
+        if rest.starts_with("//") {
+            kept += &" ".repeat(rest.find(['\r', '\n']).unwrap_or(rest.len()));
+        } else if let Some(comment) = rest.strip_prefix("/*") {
+            let unclosed = || ParseError::new(start..start + 2, "this comment has no closing `*/`");
+            kept += &" ".repeat(comment.find("*/").ok_or_else(unclosed)? + 4);
+        } else {
+            kept += &text[token(text, start)?.1];
+        }
+    }
+    kept += &text[kept.len()..];
+    Ok(kept)
 }
 
 /// The length of the unquoted name that `text` starts with.
 pub(crate) fn name_length(text: &str) -> usize {
-    if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+    if !text.starts_with(|c: char| c.is_alphabetic() || "_$".contains(c)) {
         return 0;
     }
-    text.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.')).unwrap_or(text.len())
+    text.find(|c: char| !(c.is_alphanumeric() || "_$.".contains(c))).unwrap_or(text.len())
 }
 
 /// The first token at or after byte `from`, and where it stands.
@@ -101,15 +151,11 @@ pub(crate) fn token(text: &str, from: usize) -> Result<(Token, Range<usize>), Pa
     let error = |length, message: &str| ParseError::new(start..start + length, message);
     let (token, length) = match rest.chars().next() {
         None => (Token::End, 0),
-        Some(c @ ('(' | ')' | '[' | ']' | ',' | ':')) => (Token::Punctuation(c), 1),
+        Some(c @ ('(' | ')' | '[' | ']' | ',' | ':' | ';' | '@')) => (Token::Punctuation(c), 1),
         Some('0'..='9' | '.') => {
             let length = number_length(rest);
-            (
-                Token::Number(
-                    rest[..length].parse().map_err(|_| error(length, "this is not a number"))?,
-                ),
-                length,
-            )
+            let number = rest[..length].replace('_', "").parse();
+            (Token::Number(number.map_err(|_| error(length, "this is not a number"))?), length)
         }
         Some('"') => {
             let mut strings = serde_json::Deserializer::from_str(rest).into_iter();
@@ -137,7 +183,7 @@ fn number_length(text: &str) -> usize {
     let digits_end = |from: usize| {
         from + text[from..]
             .bytes()
-            .take_while(|byte| byte.is_ascii_digit() || *byte == b'.')
+            .take_while(|byte| byte.is_ascii_digit() || b"._".contains(byte))
             .count()
     };
     let mantissa = digits_end(0);
@@ -146,12 +192,6 @@ fn number_length(text: &str) -> usize {
         [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => digits_end(mantissa + 2),
         _ => mantissa,
     }
-}
-
-/// Whether a word may be an operator, though a signal may have it for a name.
-#[doc(hidden)]
-pub fn may_be_operator(word: &str) -> bool {
-    past_operator(word).is_some()
 }
 
 /// The names in a formula's text, up to its first error.

@@ -2,7 +2,8 @@
 //! decision trees whose nodes are formulas.
 //!
 //! A [`Formula`] refers to signals by position and to time by sample. A [`Signature`] supplies the
-//! names and the time unit when it is read or written.
+//! names and the time unit when it is read or written. Samples that arrive one by one, at any times,
+//! go to a [`Monitor`] of a [`Specification`].
 //!
 //! ```
 //! use surmise_stl::{Formula, Signature, Trace};
@@ -20,18 +21,27 @@ mod atom;
 mod decimal;
 mod formula;
 mod lexer;
+mod logic;
+mod monitor;
+mod moving;
 mod parser;
 mod printer;
 mod saved;
 mod semantics;
 mod sentence;
+mod sliding;
+mod specification;
 mod trace;
 mod tree;
 
 pub use atom::{Atom, Side, Test};
 pub use decimal::shortest_decimal;
-pub use formula::{Formula, Function, Operator, Relation, Term, Window};
-pub use lexer::{may_be_operator, names_in};
+pub use formula::{Formula, Function, Operator, Relation, Statistic, Term, Window};
+pub use lexer::names_in;
+pub use logic::Verdict;
+pub use monitor::{Cause, Event, Monitor, Seen, Violations};
 pub use parser::ParseError;
+pub use sliding::Moment;
+pub use specification::Specification;
 pub use trace::{Signature, Trace};
 pub use tree::{Tree, vote};

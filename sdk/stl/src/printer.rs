@@ -3,7 +3,8 @@
 //! Every operand that is not a single word is parenthesised or prefixed, so the text never rests
 //! on precedence. RTAMT's differs from arithmetic's: it reads `a - b + c` as `a - (b + c)`.
 
-use crate::{Formula, Function, Operator, Relation, Signature, Term, Window, decimal, lexer};
+use crate::{Formula, Function, Operator, Relation, Signature, Statistic, Term, Window};
+use crate::{decimal, lexer};
 
 impl Formula {
     /// The text that [`Formula::parse`] reads back.
@@ -42,10 +43,10 @@ impl Signature {
 
 fn rtamt_reserves(word: &str) -> bool {
     const OTHER_WORDS: &str = "s ms us ns ps time out topic import input output internal const real float long \
-                               complex int bool assertion specification from";
+                               complex int bool assertion specification from rise fall";
     lexer::keyword(word).is_some()
-        || lexer::past_operator(word).is_some()
-        || lexer::is_unsupported_operator(word)
+        || lexer::prefix_word(word).is_some()
+        || lexer::infix_word(word).is_some()
         || OTHER_WORDS.split(' ').any(|reserved| reserved == word)
 }
 
@@ -69,6 +70,8 @@ impl Printer<'_> {
         let join = |parts: &[Formula], word| {
             parts.iter().map(|part| self.operand(part)).collect::<Vec<_>>().join(word)
         };
+        let connect =
+            |left, word, right| format!("{} {word} {}", self.operand(left), self.operand(right));
         let infix = |left, word: &str, window, right| {
             format!(
                 "({}) {word}{} ({})",
@@ -99,9 +102,9 @@ impl Printer<'_> {
             Formula::Or(parts) if parts.is_empty() => self.formula(&Formula::Constant(false)),
             Formula::And(parts) => join(parts, " and "),
             Formula::Or(parts) => join(parts, " or "),
-            Formula::Implies(left, right) => {
-                format!("{} implies {}", self.operand(left), self.operand(right))
-            }
+            Formula::Implies(left, right) => connect(left, "implies", right),
+            Formula::Iff(left, right) => connect(left, "iff", right),
+            Formula::Xor(left, right) => connect(left, "xor", right),
             Formula::Eventually(window, inner) => {
                 format!("eventually{}({})", self.window(window), self.formula(inner))
             }
@@ -118,6 +121,16 @@ impl Printer<'_> {
                 format!("historically{}({})", self.window(window), self.formula(inner))
             }
             Formula::Since(left, window, right) => infix(left, "since", window, right),
+            Formula::Next(inner) => format!("next({})", self.formula(inner)),
+            Formula::StrongNext(inner) => format!("s_next({})", self.formula(inner)),
+            Formula::Rise(inner) => format!("rise({})", self.formula(inner)),
+            Formula::Fall(inner) => format!("fall({})", self.formula(inner)),
+            // RTAMT fails on an `unless` with no window.
+            Formula::Unless(left, window, right) if self.rtamt && *window == Window::UNBOUNDED => {
+                let until = infix(left, "until", window, right);
+                format!("always({}) or ({until})", self.formula(left))
+            }
+            Formula::Unless(left, window, right) => infix(left, "unless", window, right),
         }
     }
 
@@ -130,18 +143,15 @@ impl Printer<'_> {
         }
     }
 
+    fn time(&self, bound: usize) -> String {
+        if bound == usize::MAX { "inf".into() } else { decimal::text(self.signature.time(bound)) }
+    }
+
     fn window(&self, window: &Window) -> String {
-        let time = |sample| {
-            if sample == usize::MAX {
-                "inf".into()
-            } else {
-                decimal::text(self.signature.time(sample))
-            }
-        };
         if *window == Window::UNBOUNDED {
             String::new()
         } else {
-            format!("[{},{}]", time(window.start), time(window.end))
+            format!("[{},{}]", self.time(window.start), self.time(window.end))
         }
     }
 
@@ -161,15 +171,25 @@ impl Printer<'_> {
                 };
                 format!("{function}({})", self.term(inner))
             }
+            Term::Moving(statistic, inner, width) => {
+                let statistic = match statistic {
+                    Statistic::Mean => "mean",
+                    Statistic::Spread => "spread",
+                    Statistic::Change => "change",
+                };
+                format!("{statistic}({}, {})", self.term(inner), self.time(*width))
+            }
+            Term::Robustness(formula) => format!("({})", self.formula(formula)),
             Term::Combine(left, operator, right) => {
+                let call = |name| format!("{name}({}, {})", self.term(left), self.term(right));
                 let operator = match operator {
                     Operator::Add => '+',
                     Operator::Subtract => '-',
                     Operator::Multiply => '*',
                     Operator::Divide => '/',
-                    Operator::Power => {
-                        return format!("pow({}, {})", self.term(left), self.term(right));
-                    }
+                    Operator::Power => return call("pow"),
+                    Operator::Min => return call("min"),
+                    Operator::Max => return call("max"),
                 };
                 match **right {
                     // RTAMT finds `x - 1` ambiguous with `x` followed by `-1`.

@@ -1,75 +1,68 @@
 //! Boolean and robustness semantics, in time linear in the trace whatever the windows.
 //!
-//! Both are one evaluation over minima and maxima. They differ only in what a comparison yields:
-//! its margin, or ±1. Truth is not read off robustness, because a margin of 0 does not decide it.
+//! Both are one evaluation over minima and maxima, in one [`Logic`] or the other.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::{Formula, Function, Operator, Relation, Term, Trace, Window};
-
-const TOP: f64 = f64::INFINITY;
+use crate::logic::{Logic, TOP, Verdict};
+use crate::moving::Moving;
+use crate::sliding::Moment;
+use crate::{Formula, Term, Trace, Window};
 
 impl Formula {
     /// Whether the formula holds at the trace's first sample.
     pub fn holds(&self, trace: &Trace) -> bool {
-        Evaluator { trace, compare: truth }.formula(self, 0..1)[0] > 0.0
+        self.at_start(trace, Logic::Truth) > 0.0
     }
 
     /// By how much the formula holds (positive) or fails (negative) at the trace's first sample.
     /// An empty window gives +∞ for `always` and −∞ for `eventually`.
     pub fn robustness(&self, trace: &Trace) -> f64 {
         // Adding zero turns −0 into 0.
-        Evaluator { trace, compare: margin }.formula(self, 0..1)[0] + 0.0
+        self.at_start(trace, Logic::Margin) + 0.0
+    }
+
+    /// Truth and robustness at the trace's first sample.
+    pub fn verdict(&self, trace: &Trace) -> Verdict {
+        let margin = self.robustness(trace);
+        let is_telling = margin != 0.0 && !self.needs_truth();
+        let truth =
+            if is_telling { TOP.copysign(margin) } else { self.at_start(trace, Logic::Truth) };
+        Verdict::new(truth, margin)
+    }
+
+    fn at_start(&self, trace: &Trace, logic: Logic) -> f64 {
+        Evaluator { trace, logic }.formula(self, 0..1)[0]
     }
 }
 
-fn truth(left: f64, relation: Relation, right: f64) -> f64 {
-    let holds = left.partial_cmp(&right).is_some_and(|order| match relation {
-        Relation::Less => order.is_lt(),
-        Relation::LessOrEqual => order.is_le(),
-        Relation::Greater => order.is_gt(),
-        Relation::GreaterOrEqual => order.is_ge(),
-        Relation::Equal => order.is_eq(),
-        Relation::NotEqual => order.is_ne(),
-    });
-    if holds { 1.0 } else { -1.0 }
-}
-
-fn margin(left: f64, relation: Relation, right: f64) -> f64 {
-    let excess = if left == right { 0.0 } else { left - right };
-    match relation {
-        _ if excess.is_nan() => -TOP,
-        Relation::Less | Relation::LessOrEqual => -excess,
-        Relation::Greater | Relation::GreaterOrEqual => excess,
-        Relation::Equal => -excess.abs(),
-        Relation::NotEqual => excess.abs(),
-    }
-}
-
-struct Evaluator<'a, C> {
+#[derive(Clone, Copy)]
+struct Evaluator<'a> {
     trace: &'a Trace,
-    compare: C,
+    logic: Logic,
 }
 
-impl<C: Fn(f64, Relation, f64) -> f64> Evaluator<'_, C> {
+impl Evaluator<'_> {
     /// The formula's value at each sample of `at`, which lies within the trace.
     fn formula(&self, formula: &Formula, at: Range<usize>) -> Vec<f64> {
         if at.is_empty() {
             return Vec::new();
         }
         let part = |part| self.formula(part, at.clone());
+        let iff = |left, right| self.logic.iff(left, right);
+        let empty = self.logic.empty_window();
         match formula {
             Formula::Constant(value) => vec![if *value { TOP } else { -TOP }; at.len()],
             Formula::Compare(Term::Signal(signal), relation, Term::Number(threshold)) => {
                 self.trace.signal(*signal)[at]
                     .iter()
-                    .map(|&x| (self.compare)(x, *relation, *threshold))
+                    .map(|&x| self.logic.compare(x, *relation, *threshold))
                     .collect()
             }
             Formula::Compare(left, relation, right) => {
                 zip(self.term(left, &at), self.term(right, &at), |left, right| {
-                    (self.compare)(left, *relation, right)
+                    self.logic.compare(left, *relation, right)
                 })
             }
             Formula::Not(inner) => negate(part(inner)),
@@ -82,35 +75,43 @@ impl<C: Fn(f64, Relation, f64) -> f64> Evaluator<'_, C> {
             Formula::Implies(premise, conclusion) => {
                 zip(negate(part(premise)), part(conclusion), f64::max)
             }
-            Formula::Eventually(window, inner) => sliding_max(
-                &self.formula(inner, self.reach(&at, *window)),
-                window.end - window.start,
-                at.len(),
-            ),
-            Formula::Always(window, inner) => sliding_min(
-                self.formula(inner, self.reach(&at, *window)),
-                window.end - window.start,
-                at.len(),
-            ),
-            Formula::Until(left, window, right) => {
+            Formula::Iff(left, right) => zip(part(left), part(right), iff),
+            Formula::Xor(left, right) => negate(zip(part(left), part(right), iff)),
+            Formula::Eventually(window, inner) => {
+                let inner = self.formula(inner, self.reach(&at, *window));
+                sliding_max(&inner, window.end - window.start, at.len(), empty)
+            }
+            Formula::Always(window, inner) => {
+                let inner = self.formula(inner, self.reach(&at, *window));
+                sliding_min(inner, window.end - window.start, at.len(), empty)
+            }
+            Formula::Until(left, window, right) | Formula::Unless(left, window, right) => {
                 let reach = self.reach(&at, *window);
                 let left = self.formula(left, at.start..reach.end);
-                until(left, *window, self.formula(right, reach), at.len())
+                let throughout = matches!(formula, Formula::Unless(..))
+                    .then(|| sliding_min(left.clone(), window.end, at.len(), empty));
+                let reached = until(left, *window, self.formula(right, reach), at.len(), empty);
+                throughout.into_iter().fold(reached, |a, b| zip(a, b, f64::max))
             }
+            Formula::Next(inner) => self.next(inner, TOP, at),
+            Formula::StrongNext(inner) => self.next(inner, -TOP, at),
+            Formula::Rise(inner) => rise(self.with_previous(inner, &at), at.len()),
+            Formula::Fall(inner) => rise(negate(self.with_previous(inner, &at)), at.len()),
             Formula::Previous(inner) => self.previous(inner, TOP, at),
             Formula::StrongPrevious(inner) => self.previous(inner, -TOP, at),
             // With time reversed, each of these is its twin that looks ahead.
             Formula::Once(window, inner) => {
                 let inner = self.looking_back(inner, &at, *window);
-                reversed(sliding_max(&inner, window.end - window.start, at.len()))
+                reversed(sliding_max(&inner, window.end - window.start, at.len(), -TOP))
             }
             Formula::Historically(window, inner) => {
                 let inner = self.looking_back(inner, &at, *window);
-                reversed(sliding_min(inner, window.end - window.start, at.len()))
+                reversed(sliding_min(inner, window.end - window.start, at.len(), -TOP))
             }
             Formula::Since(left, window, right) => {
                 let left = self.looking_back(left, &at, Window { start: 0, ..*window });
-                reversed(until(left, *window, self.looking_back(right, &at, *window), at.len()))
+                let right = self.looking_back(right, &at, *window);
+                reversed(until(left, *window, right, at.len(), -TOP))
             }
         }
     }
@@ -118,6 +119,17 @@ impl<C: Fn(f64, Relation, f64) -> f64> Evaluator<'_, C> {
     fn previous(&self, formula: &Formula, before_the_start: f64, at: Range<usize>) -> Vec<f64> {
         let earlier = self.formula(formula, at.start.saturating_sub(1)..at.end - 1);
         (at.start == 0).then_some(before_the_start).into_iter().chain(earlier).collect()
+    }
+
+    fn next(&self, formula: &Formula, after_the_end: f64, at: Range<usize>) -> Vec<f64> {
+        let mut later = self.formula(formula, self.reach(&at, Window { start: 1, end: 1 }));
+        later.resize(at.len(), after_the_end);
+        later
+    }
+
+    /// The values at `at`, after that at the sample before them if there is one.
+    fn with_previous(&self, formula: &Formula, at: &Range<usize>) -> Vec<f64> {
+        self.formula(formula, at.start.saturating_sub(1)..at.end)
     }
 
     /// The values at the samples that `window` covers backwards from any sample of `at`, latest first.
@@ -137,40 +149,55 @@ impl<C: Fn(f64, Relation, f64) -> f64> Evaluator<'_, C> {
             Term::Number(value) => vec![*value; at.len()],
             Term::Signal(signal) => self.trace.signal(*signal)[at.clone()].to_vec(),
             Term::Apply(function, inner) => {
-                let apply = |value: f64| match function {
-                    Function::Abs => value.abs(),
-                    Function::Sqrt => value.sqrt(),
-                    Function::Exp => value.exp(),
-                };
-                self.term(inner, at).into_iter().map(apply).collect()
+                self.term(inner, at).into_iter().map(|value| function.apply(value)).collect()
             }
             Term::Combine(left, operator, right) => {
-                zip(self.term(left, at), self.term(right, at), |left, right| match operator {
-                    Operator::Add => left + right,
-                    Operator::Subtract => left - right,
-                    Operator::Multiply => left * right,
-                    Operator::Divide => left / right,
-                    Operator::Power => left.powf(right),
-                })
+                zip(self.term(left, at), self.term(right, at), |a, b| operator.apply(a, b))
+            }
+            // From the first sample on, so that sums are rounded as a monitor rounds them.
+            Term::Moving(statistic, inner, width) => {
+                let width = if *width == usize::MAX { TOP } else { *width as f64 };
+                let mut moving = Moving::new(*statistic, width);
+                let values = self.term(inner, &(0..at.end)).into_iter().enumerate();
+                let moment = |sample| Moment { time: sample as f64, slack: 0.0 };
+                let mut all = Vec::from_iter(values.map(|(at, it)| moving.push(moment(at), it)));
+                all.split_off(at.start)
+            }
+            Term::Robustness(formula) => {
+                let margins = Self { logic: Logic::Margin, ..*self }.formula(formula, at.clone());
+                margins.into_iter().map(|margin| margin + 0.0).collect()
             }
         }
     }
 }
 
+/// The last `count` of the lesser of each value and the negation of the one before it.
+fn rise(values: Vec<f64>, count: usize) -> Vec<f64> {
+    let before = [-TOP].into_iter().chain(values.iter().copied());
+    let rises = before.zip(&values).map(|(before, now)| now.min(-before));
+    rises.skip(values.len() - count).collect()
+}
+
 /// `l until[a,b] r` is `l` throughout the first `a` samples, and from there both
 /// `eventually[0,b−a] r` and the unbounded `l until r` (Donzé, Ferrère and Maler, CAV 2013).
 /// `right` starts `a` samples after `left`.
-fn until(left: Vec<f64>, window: Window, mut right: Vec<f64>, count: usize) -> Vec<f64> {
-    let eventually = sliding_max(&right, window.end - window.start, count);
+fn until(
+    left: Vec<f64>,
+    window: Window,
+    mut right: Vec<f64>,
+    count: usize,
+    empty: f64,
+) -> Vec<f64> {
+    let eventually = sliding_max(&right, window.end - window.start, count, empty);
     let mut later = -TOP;
     for (right, left) in right.iter_mut().zip(&left[window.start.min(left.len())..]).rev() {
         later = right.max(left.min(later));
         *right = later;
     }
-    right.resize(count, -TOP);
+    right.resize(count, empty);
     let from_start = zip(eventually, right, f64::min);
     match window.start.checked_sub(1) {
-        Some(lead) => zip(from_start, sliding_min(left, lead, count), f64::min),
+        Some(lead) => zip(from_start, sliding_min(left, lead, count, empty), f64::min),
         None => from_start,
     }
 }
@@ -188,14 +215,15 @@ fn zip(left: Vec<f64>, right: Vec<f64>, combine: impl Fn(f64, f64) -> f64) -> Ve
     left.into_iter().zip(right).map(|(left, right)| combine(left, right)).collect()
 }
 
-fn sliding_min(values: Vec<f64>, width: usize, count: usize) -> Vec<f64> {
-    negate(sliding_max(&negate(values), width, count))
+/// Past the end, it is the negation of `empty`.
+fn sliding_min(values: Vec<f64>, width: usize, count: usize, empty: f64) -> Vec<f64> {
+    negate(sliding_max(&negate(values), width, count, empty))
 }
 
 /// The maximum of `values[i..=i + width]`, cut short at the end, for each `i` below `count`
-/// (Lemire's monotonic queue).
-fn sliding_max(values: &[f64], width: usize, count: usize) -> Vec<f64> {
-    if count == 1 {
+/// (Lemire's monotonic queue). Past the end, it is `empty`.
+fn sliding_max(values: &[f64], width: usize, count: usize, empty: f64) -> Vec<f64> {
+    if count == 1 && !values.is_empty() {
         return vec![values.iter().take(width.saturating_add(1)).copied().fold(-TOP, f64::max)];
     }
     let mut falling = VecDeque::new();
@@ -207,7 +235,7 @@ fn sliding_max(values: &[f64], width: usize, count: usize) -> Vec<f64> {
             next += 1;
         }
         falling.pop_front_if(|oldest| *oldest < first);
-        falling.front().map_or(-TOP, |&highest| values[highest])
+        falling.front().map_or(empty, |&highest| values[highest])
     };
     (0..count).map(maximum).collect()
 }

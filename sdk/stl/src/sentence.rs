@@ -94,6 +94,22 @@ impl Narrator<'_> {
                 let (left, right) = (inside.part(left), inside.part(right));
                 format!("{left} ever since, at some point {}, {right}", self.earlier(window))
             }
+            Formula::Next(inner) => format!("at any sample just after, {}", inside.part(inner)),
+            Formula::StrongNext(inner) => {
+                format!("at the sample just after, {}", inside.part(inner))
+            }
+            Formula::Unless(left, window, right) => {
+                let (left, right) = (inside.part(left), inside.part(right));
+                format!("{left} unless, {}, {right}", self.sometime(window))
+            }
+            Formula::Rise(inner) => format!("it begins to be so that {}", self.part(inner)),
+            Formula::Fall(inner) => format!("it ceases to be so that {}", self.part(inner)),
+            Formula::Iff(left, right) => {
+                format!("{} exactly if {}", self.part(left), self.part(right))
+            }
+            Formula::Xor(left, right) => {
+                format!("either {} or {}, but not both", self.part(left), self.part(right))
+            }
         }
     }
 
@@ -105,6 +121,9 @@ impl Narrator<'_> {
             | Formula::Implies(..)
             | Formula::Until(..)
             | Formula::Since(..)
+            | Formula::Unless(..)
+            | Formula::Iff(..)
+            | Formula::Xor(..)
             | Formula::Not(_) => {
                 format!("({})", self.clause(formula))
             }

@@ -47,16 +47,19 @@ pub struct Signature {
     pub signals: Vec<String>,
     /// The time between two samples, in the data's own unit. Positive.
     pub step: f64,
+    /// The times that the bounds of windows stand for, if they do not count samples.
+    pub(crate) marks: Vec<f64>,
 }
 
 impl Signature {
     /// Names the signals and sets the time between samples.
     pub fn new(signals: Vec<String>, step: f64) -> Self {
-        Self { signals, step }
+        Self { signals, step, marks: Vec::new() }
     }
 
     /// The time of a sample since the first, free of floating-point noise: 3 × 0.3 is 0.9.
     pub fn time(&self, sample: usize) -> f64 {
-        decimal::round(sample as f64 * self.step, 15)
+        let counted = || decimal::round(sample as f64 * self.step, 15);
+        self.marks.get(sample).copied().unwrap_or_else(counted)
     }
 }

@@ -1,9 +1,15 @@
 //! The semantics against its definition, and the text against the semantics.
 
+mod definition;
+mod monitors;
+mod random;
+mod specifications;
+
 use proptest::prelude::*;
-use surmise_stl::{
-    Formula, Function, Operator, Relation, Signature, Term, Trace, Tree, Window, shortest_decimal,
-};
+use surmise_stl::{Formula, Signature, Trace, Tree, shortest_decimal};
+
+use self::definition::Samples;
+use self::random::{formulas, seeded, traces};
 
 const INF: f64 = f64::INFINITY;
 
@@ -15,59 +21,6 @@ fn parse(text: &str) -> Formula {
     Formula::parse(text, &signature()).unwrap()
 }
 
-fn traces() -> impl Strategy<Value = Trace> {
-    let values = |samples| prop::collection::vec((-3..4).prop_map(f64::from), 3 * samples);
-    (1..12usize).prop_flat_map(values).prop_map(|values| Trace::new(3, values).unwrap())
-}
-
-fn formulas() -> impl Strategy<Value = Formula> {
-    use {Operator::*, Relation::*};
-    let signal = || (0..3usize).prop_map(Term::Signal);
-    let number = || (-6..7).prop_map(|half| Term::Number(f64::from(half) / 2.0));
-    let term = prop_oneof![signal(), number()].prop_recursive(2, 4, 2, |term| {
-        let operator = prop::sample::select(vec![Add, Subtract, Multiply, Divide, Power]);
-        let function = prop::sample::select(vec![Function::Abs, Function::Sqrt, Function::Exp]);
-        prop_oneof![
-            (function, term.clone())
-                .prop_map(|(function, inner)| Term::Apply(function, inner.into())),
-            (term.clone(), operator, term).prop_map(|(a, operator, b)| Term::Combine(
-                a.into(),
-                operator,
-                b.into()
-            )),
-        ]
-    });
-    let relation =
-        || prop::sample::select(vec![Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual]);
-    let atom = prop_oneof![
-        1 => any::<bool>().prop_map(Formula::Constant),
-        8 => (signal(), relation(), number()).prop_map(|(a, relation, b)| Formula::Compare(a, relation, b)),
-        2 => (term.clone(), relation(), term).prop_map(|(a, relation, b)| Formula::Compare(a, relation, b)),
-    ];
-    atom.prop_recursive(4, 12, 2, |inner| {
-        let width = || prop_oneof![4 => 0..6usize, 1 => Just(usize::MAX)];
-        let window = || {
-            (0..5usize, width())
-                .prop_map(|(start, width)| Window { start, end: width.saturating_add(start) })
-        };
-        let boxed = || inner.clone().prop_map(Box::new);
-        prop_oneof![
-            boxed().prop_map(Formula::Not),
-            prop::collection::vec(inner.clone(), 2..4).prop_map(Formula::And),
-            prop::collection::vec(inner.clone(), 2..4).prop_map(Formula::Or),
-            (boxed(), boxed()).prop_map(|(a, b)| Formula::Implies(a, b)),
-            (window(), boxed()).prop_map(|(window, inner)| Formula::Eventually(window, inner)),
-            (window(), boxed()).prop_map(|(window, inner)| Formula::Always(window, inner)),
-            (boxed(), window(), boxed()).prop_map(|(a, window, b)| Formula::Until(a, window, b)),
-            boxed().prop_map(Formula::Previous),
-            boxed().prop_map(Formula::StrongPrevious),
-            (window(), boxed()).prop_map(|(window, inner)| Formula::Once(window, inner)),
-            (window(), boxed()).prop_map(|(window, inner)| Formula::Historically(window, inner)),
-            (boxed(), window(), boxed()).prop_map(|(a, window, b)| Formula::Since(a, window, b)),
-        ]
-    })
-}
-
 fn trees() -> impl Strategy<Value = Tree> {
     (0..3usize).prop_map(Tree::Leaf).prop_recursive(4, 12, 2, |tree| {
         (formulas(), tree.clone(), tree)
@@ -75,70 +28,14 @@ fn trees() -> impl Strategy<Value = Tree> {
     })
 }
 
-fn suffix(trace: &Trace, from: usize) -> Trace {
-    Trace::new(
-        3,
-        (0..3).flat_map(|signal| trace.signal(signal)[from..].to_vec()).collect::<Vec<_>>(),
-    )
-    .unwrap()
-}
-
-/// The textbook definition, given the value of comparisons.
-fn by_definition(
-    formula: &Formula,
-    trace: &Trace,
-    now: usize,
-    atom: fn(&Formula, &Trace) -> f64,
-) -> f64 {
-    let at = |formula: &Formula, time| by_definition(formula, trace, time, atom);
-    let times = |window: &Window| {
-        now + window.start..=now.saturating_add(window.end).min(trace.samples() - 1)
-    };
-    let past =
-        |window: &Window| now.saturating_sub(window.end)..(now + 1).saturating_sub(window.start);
-    match formula {
-        Formula::Previous(inner) => now.checked_sub(1).map_or(INF, |time| at(inner, time)),
-        Formula::StrongPrevious(inner) => now.checked_sub(1).map_or(-INF, |time| at(inner, time)),
-        Formula::Once(window, inner) => {
-            past(window).map(|time| at(inner, time)).fold(-INF, f64::max)
-        }
-        Formula::Historically(window, inner) => {
-            past(window).map(|time| at(inner, time)).fold(INF, f64::min)
-        }
-        Formula::Since(a, window, b) => past(window)
-            .map(|time| (time + 1..=now).map(|after| at(a, after)).fold(at(b, time), f64::min))
-            .fold(-INF, f64::max),
-        Formula::Not(inner) => -at(inner, now),
-        Formula::And(parts) => parts.iter().map(|part| at(part, now)).fold(INF, f64::min),
-        Formula::Or(parts) => parts.iter().map(|part| at(part, now)).fold(-INF, f64::max),
-        Formula::Implies(a, b) => at(b, now).max(-at(a, now)),
-        Formula::Eventually(window, inner) => {
-            times(window).map(|time| at(inner, time)).fold(-INF, f64::max)
-        }
-        Formula::Always(window, inner) => {
-            times(window).map(|time| at(inner, time)).fold(INF, f64::min)
-        }
-        Formula::Until(a, window, b) => times(window)
-            .map(|time| (now..time).map(|before| at(a, before)).fold(at(b, time), f64::min))
-            .fold(-INF, f64::max),
-        _ => atom(formula, &suffix(trace, now)),
-    }
-}
-
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn evaluation_follows_the_definition(formula in formulas(), trace in traces()) {
         let (holds, robustness) = (formula.holds(&trace), formula.robustness(&trace));
-        prop_assert_eq!(robustness, by_definition(&formula, &trace, 0, Formula::robustness));
-        let truth = |atom: &Formula, trace: &Trace| if atom.holds(trace) { 1.0 } else { -1.0 };
-        prop_assert_eq!(holds, by_definition(&formula, &trace, 0, truth) > 0.0);
-        prop_assert!(robustness == 0.0 || holds == (robustness > 0.0));
+        let samples = Samples::evenly(&trace);
+        prop_assert_eq!((holds, robustness), (samples.holds(&formula, 0), samples.robustness(&formula, 0)));
         prop_assert_eq!((formula.negated().holds(&trace), formula.negated().robustness(&trace)), (!holds, -robustness));
     }
 
@@ -232,10 +129,16 @@ fn errors_point_at_their_cause() {
         ("always(x > 1", "", "expected `)`"),
         ("F[3,1](x > 1)", "[3,1]", "ends before"),
         ("F[0.1,0.2](x > 1)", "[0.1,0.2]", "0.3 apart"),
-        ("F[0,3s](x > 1)", "s", "time unit"),
+        ("F[0,3 weeks](x > 1)", "weeks", "time unit"),
         ("1 < x < 2", "1 < x", "join conditions"),
-        ("always(x)", "(x)", "not a condition"),
-        ("rise(x > 1)", "rise", "not supported"),
+        ("x - prev(x) < 1", "prev(x) < 1", "(prev x)"),
+        ("always(2)", "(2)", "not a condition"),
+        ("mean(x) > 1", ")", "expected `,`"),
+        ("x > 1 x < 2", "x", "expected an operator"),
+        ("x > 1 /* or", "/*", "no closing"),
+        ("x = F and x > 0", "=", "`==`"),
+        ("a = x > 1; a = x > 2; a", "x > 2", "nothing has used"),
+        ("const float c x > c", "x", "constant's value"),
         ("x = 1", "=", "`==`"),
     ] {
         let error = Formula::parse(text, &signature()).unwrap_err();
@@ -246,12 +149,24 @@ fn errors_point_at_their_cause() {
 
 #[test]
 fn depth_is_limited_and_length_is_not() {
-    for piece in
-        ["(", "not ", "always ", "-", "abs(", "x + ", "x > 1 -> ", "x > 1 until ", "x > 1 and ("]
-    {
+    for piece in [
+        "(",
+        "not ",
+        "always ",
+        "-",
+        "abs(",
+        "x + ",
+        "x > 1 -> ",
+        "x > 1 until ",
+        "x > 1 and (",
+        "mean(",
+        "x iff ",
+    ] {
         let error = Formula::parse(&(piece.repeat(1_000_000) + "x > 1"), &signature()).unwrap_err();
         assert!(error.message.contains("200 levels"), "{piece}: {error}");
     }
+    let wide = format!("min({}x) > 1", "x, ".repeat(100_000));
+    assert!(Formula::parse(&wide, &signature()).unwrap_err().message.contains("200 levels"));
     let trace = Trace::new(3, [2.0, 0.0, 0.0]).unwrap();
     assert!(parse(&("x > 1 and ".repeat(100_000) + "x > 1")).holds(&trace));
     assert!(parse(&("not ".repeat(190) + "x > 1")).holds(&trace));

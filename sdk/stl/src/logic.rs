@@ -1,0 +1,105 @@
+//! What operators make of their operands' values at one sample.
+
+use crate::{Formula, Function, Operator, Relation};
+
+pub(crate) const TOP: f64 = f64::INFINITY;
+
+/// What a formula comes to at one sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether it holds.
+    pub holds: bool,
+    /// By how much it holds (positive) or fails (negative).
+    pub robustness: f64,
+    /// Whether `holds` rests on a window that starts after the trace's end.
+    pub is_vacuous: bool,
+}
+
+impl Verdict {
+    pub(crate) fn new(truth: f64, margin: f64) -> Self {
+        Self { holds: truth > 0.0, robustness: margin + 0.0, is_vacuous: truth.is_finite() }
+    }
+}
+
+/// What a formula's values mean. In both, `and` is the minimum, `or` the maximum and `not` the negation.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Logic {
+    /// ±∞, or ±1 where more samples could have told otherwise: Kleene's third value, with a leaning.
+    Truth,
+    /// Robustness. A zero is positive where its comparison holds.
+    Margin,
+}
+
+impl Logic {
+    #[inline]
+    pub(crate) fn compare(self, left: f64, relation: Relation, right: f64) -> f64 {
+        let distance = if left == right { 0.0 } else { (left - right).abs() };
+        let size = if self == Self::Truth || distance.is_nan() { TOP } else { distance };
+        if relation.holds(left, right) { size } else { -size }
+    }
+
+    pub(crate) fn iff(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Truth => left.min(right).max(-left.max(right)),
+            Self::Margin => self.compare(left, Relation::Equal, right),
+        }
+    }
+
+    /// What `eventually` gives for a window past the trace's end.
+    pub(crate) fn empty_window(self) -> f64 {
+        if self == Self::Truth { -1.0 } else { -TOP }
+    }
+}
+
+impl Formula {
+    pub(crate) fn has_iff(&self) -> bool {
+        self.contains(|it| matches!(it, Self::Iff(..) | Self::Xor(..)))
+    }
+
+    /// Whether truth says more than the sign of the margin does.
+    pub(crate) fn needs_truth(&self) -> bool {
+        self.has_iff() || self.contains(|it| it.window_ahead().is_some_and(|it| it.start > 0))
+    }
+}
+
+impl Relation {
+    /// An undefined value stands in no relation.
+    #[inline]
+    pub(crate) fn holds(self, left: f64, right: f64) -> bool {
+        match self {
+            Self::Less => left < right,
+            Self::LessOrEqual => left <= right,
+            Self::Greater => left > right,
+            Self::GreaterOrEqual => left >= right,
+            Self::Equal => left == right,
+            Self::NotEqual => left.partial_cmp(&right).is_some_and(|order| order.is_ne()),
+        }
+    }
+}
+
+impl Function {
+    pub(crate) fn apply(self, value: f64) -> f64 {
+        match self {
+            Self::Abs => value.abs(),
+            Self::Sqrt => value.sqrt(),
+            Self::Exp => value.exp(),
+        }
+    }
+}
+
+impl Operator {
+    pub(crate) fn apply(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            Self::Power => left.powf(right),
+            // The standard ones would hide an undefined operand.
+            Self::Min | Self::Max if left.is_nan() || right.is_nan() => f64::NAN,
+            Self::Min => left.min(right),
+            Self::Max => left.max(right),
+        }
+    }
+}

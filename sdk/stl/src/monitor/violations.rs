@@ -1,0 +1,188 @@
+//! The stretches of a trace on which a formula fails, and why.
+
+use std::collections::VecDeque;
+
+use super::degree::{Compared, Degree, Witness};
+use super::network::{Demand, Network};
+use super::node::{Arrival, Wire};
+use crate::logic::Logic;
+use crate::{Formula, Moment, Specification, Term};
+
+/// What [`Violations`] reports.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs)]
+pub enum Event {
+    /// The formula fails at `start`. That is often known before the robustness is.
+    Began { start: f64, cause: Cause },
+    /// It failed at each sample from `start` to `end`. `robustness` and `cause` are the worst sample's.
+    Ended { start: f64, end: f64, robustness: f64, cause: Cause },
+    /// For the first time, a verdict rests on a window that starts after the trace's end.
+    Vacuous,
+}
+
+/// Why a formula fails.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// A comparison went the wrong way.
+    Comparison(Seen),
+    /// It needs a sample from before the trace's start or after its end.
+    Outside,
+    /// It is false whatever the signals.
+    Constant,
+}
+
+/// A comparison at one sample.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Seen {
+    /// What would have had to hold: the comparison, or its negation.
+    pub condition: String,
+    /// The sample's time.
+    pub time: f64,
+    /// The value of its left side, or of its right if the left is a number.
+    pub value: f64,
+    /// The value of the right side, if neither is a number.
+    pub against: Option<f64>,
+}
+
+struct Open {
+    start: f64,
+    end: f64,
+    worst: Option<Degree<Witness>>,
+}
+
+/// Judges a formula, less a leading `always`, at each sample in that operator's window.
+pub struct Violations<'a> {
+    network: Network<'a, Witness>,
+    truth: Wire,
+    margin: Wire,
+    /// The margins of `iff` and `xor` do not tell which operand is at fault.
+    margins_tell_why: bool,
+    /// The first and last time to judge.
+    bounds: [f64; 2],
+    /// From the oldest sample that is not yet dealt with.
+    moments: VecDeque<Moment>,
+    truths: VecDeque<Degree<Witness>>,
+    margins: VecDeque<Degree<Witness>>,
+    /// How many of the next margins are those of samples that hold, and were passed without them.
+    late: usize,
+    open: Option<Open>,
+    was_vacuous: bool,
+}
+
+impl<'a> Violations<'a> {
+    /// For one trace.
+    pub fn new(specification: &'a Specification) -> Self {
+        let ((window, formula), mut network) =
+            (specification.less_always(), Network::new(specification));
+        let mut compile = |logic| network.compile(formula, Demand { logic, is_single: false });
+        let margin = compile(Logic::Margin);
+        let looks_ahead = formula.contains(|it| {
+            it.window_ahead().is_some() || matches!(it, Formula::Next(_) | Formula::StrongNext(_))
+        });
+        let truth = if looks_ahead || formula.has_iff() { compile(Logic::Truth) } else { margin };
+        Self {
+            network,
+            truth,
+            margin,
+            margins_tell_why: !formula.has_iff(),
+            bounds: [window.start, window.end].map(|it| specification.time(it)),
+            moments: VecDeque::new(),
+            truths: VecDeque::new(),
+            margins: VecDeque::new(),
+            late: 0,
+            open: None,
+            was_vacuous: false,
+        }
+    }
+
+    /// Takes a sample, with a value for each of the specification's signals.
+    pub fn push(&mut self, moment: Moment, values: &[f64], mut report: impl FnMut(Event)) {
+        self.moments.push_back(moment);
+        self.run(Some((moment, values)), &mut report);
+    }
+
+    /// Ends the trace, and with it any violation.
+    pub fn finish(mut self, mut report: impl FnMut(Event)) {
+        self.run(None, &mut report);
+        self.close(&mut report);
+    }
+
+    /// About how many samples it remembers, over all its operators.
+    pub fn held(&self) -> usize {
+        self.network.held()
+    }
+
+    fn run(&mut self, arrival: Arrival, report: &mut dyn FnMut(Event)) {
+        self.network.run(arrival);
+        self.network.given(self.truth).iter().for_each(|&truth| self.truths.push_back(truth));
+        for &margin in self.network.given(self.margin) {
+            match self.late.checked_sub(1) {
+                Some(late) => self.late = late,
+                None => self.margins.push_back(margin),
+            }
+        }
+        while let (Some(&truth), Some(&Moment { time, slack })) =
+            (self.truths.front(), self.moments.front())
+        {
+            let is_judged = (self.bounds[0] - slack..=self.bounds[1] + slack).contains(&time);
+            if is_judged
+                && self.truth != self.margin
+                && truth.value.is_finite()
+                && !self.was_vacuous
+            {
+                self.was_vacuous = true;
+                report(Event::Vacuous);
+            }
+            if is_judged && truth.value.is_sign_negative() {
+                if self.open.is_none() {
+                    report(Event::Began { start: time, cause: self.cause(truth.source) });
+                }
+                let open = self.open.get_or_insert(Open { start: time, end: time, worst: None });
+                let Some(mut margin) = self.margins.pop_front() else { return };
+                if !self.margins_tell_why {
+                    margin.source = truth.source;
+                }
+                (open.end, open.worst) =
+                    (time, Some(open.worst.map_or(margin, |it| it.min(margin))));
+            } else {
+                self.close(report);
+                self.late += usize::from(self.margins.pop_front().is_none());
+            }
+            self.truths.pop_front();
+            self.moments.pop_front();
+        }
+    }
+
+    fn close(&mut self, report: &mut dyn FnMut(Event)) {
+        if let Some(Open { start, end, worst: Some(worst) }) = self.open.take() {
+            let (robustness, cause) = (worst.value + 0.0, self.cause(worst.source));
+            report(Event::Ended { start, end, robustness, cause });
+        }
+    }
+
+    fn cause(&self, witness: Witness) -> Cause {
+        let Compared { index, time, left, right } = match witness {
+            Witness::Constant => return Cause::Constant,
+            Witness::Outside => return Cause::Outside,
+            Witness::Compared(compared) => compared,
+        };
+        let comparison = self.network.comparisons[index];
+        let Formula::Compare(left_term, relation, right_term) = comparison else {
+            unreachable!("only comparisons are listed")
+        };
+        let signature = &self.network.specification.signature;
+        let condition = if relation.holds(left, right) {
+            comparison.negated().to_text(signature)
+        } else {
+            comparison.to_text(signature)
+        };
+        let (value, against) = match (left_term, right_term) {
+            (_, Term::Number(_)) => (left, None),
+            (Term::Number(_), _) => (right, None),
+            _ => (left, Some(right)),
+        };
+        Cause::Comparison(Seen { condition, time, value, against })
+    }
+}

@@ -1,0 +1,102 @@
+//! A formula whose windows are spans of time, so that it fits samples at any times.
+
+use crate::parser::{self, Parsed, Scale};
+use crate::{Formula, ParseError, Signature, Term, Window};
+
+/// A formula for a [`Monitor`](crate::Monitor) or for [`Violations`](crate::Violations).
+pub struct Specification {
+    text: String,
+    seconds_per_unit: f64,
+    /// Its bounds are positions among the signature's marks.
+    pub(crate) formula: Formula,
+    pub(crate) signature: Signature,
+    signals: Vec<usize>,
+    unused: Vec<String>,
+    has_units: bool,
+}
+
+impl Specification {
+    /// Reads what [`Formula::parse`] does. A bound that names its unit is converted to the data's.
+    pub fn parse(
+        text: &str,
+        signals: &[String],
+        seconds_per_unit: f64,
+    ) -> Result<Self, ParseError> {
+        let Parsed { formula, scale, signals: named, unused } =
+            parser::parse(text, signals, Scale::exact(seconds_per_unit))?;
+        Ok(Self {
+            text: text.into(),
+            seconds_per_unit,
+            formula,
+            signature: Signature { marks: scale.marks, ..Signature::new(signals.into(), 1.0) },
+            signals: named.into_iter().collect(),
+            unused,
+            has_units: scale.has_units,
+        })
+    }
+
+    /// The same formula for samples that are `step` apart. It is an error if a window holds none of them.
+    pub fn on_grid(&self, step: f64) -> Result<Formula, ParseError> {
+        let scale = Scale::grid(step, self.seconds_per_unit);
+        Ok(parser::parse(&self.text, &self.signature.signals, scale)?.formula)
+    }
+
+    /// The positions of the signals that it names, in order.
+    pub fn signals(&self) -> &[usize] {
+        &self.signals
+    }
+
+    /// The named conditions that are no part of the last assertion, and so are not checked.
+    pub fn unused(&self) -> &[String] {
+        &self.unused
+    }
+
+    /// Whether a bound names its unit.
+    pub fn has_units(&self) -> bool {
+        self.has_units
+    }
+
+    /// Whether something in it looks back from the first sample only, where there is nothing to see.
+    pub fn looks_back_from_the_start(&self) -> bool {
+        looks_back(&self.formula)
+    }
+
+    /// Whether a verdict may have to wait for the trace's end. `less_always` leaves out a leading `always`.
+    pub fn waits_for_the_end(&self, less_always: bool) -> bool {
+        let formula = if less_always { self.less_always().1 } else { &self.formula };
+        formula.contains(|it| it.window_ahead().is_some_and(|window| window.end == usize::MAX))
+    }
+
+    /// The window of a leading `always`, and what stands under it.
+    pub(crate) fn less_always(&self) -> (Window, &Formula) {
+        match &self.formula {
+            Formula::Always(window, inner) => (*window, inner),
+            other => (Window::UNBOUNDED, other),
+        }
+    }
+
+    pub(crate) fn time(&self, bound: usize) -> f64 {
+        self.signature.marks.get(bound).copied().unwrap_or(f64::INFINITY)
+    }
+}
+
+fn looks_back(formula: &Formula) -> bool {
+    use Formula::*;
+    match formula {
+        Compare(left, _, right) => term_looks_back(left) || term_looks_back(right),
+        Once(..) | Historically(..) | Since(..) => true,
+        Previous(_) | StrongPrevious(_) | Rise(_) | Fall(_) => true,
+        Eventually(..) | Always(..) | Until(..) | Unless(..) | Next(_) | StrongNext(_) => false,
+        _ => formula.operands().into_iter().any(looks_back),
+    }
+}
+
+fn term_looks_back(term: &Term) -> bool {
+    match term {
+        Term::Number(_) | Term::Signal(_) => false,
+        Term::Moving(..) => true,
+        Term::Apply(_, inner) => term_looks_back(inner),
+        Term::Combine(left, _, right) => term_looks_back(left) || term_looks_back(right),
+        Term::Robustness(formula) => looks_back(formula),
+    }
+}
