@@ -136,20 +136,11 @@ pub(crate) enum Command {
         #[arg(long, value_name = "FORMAT", ignore_case = true)]
         to: Format,
     },
-    /// Check a Signal Temporal Logic formula on each trace of a data file
+    /// Check a Signal Temporal Logic formula on a data file, or on a stream as it arrives
     #[command(
-        after_help = "Example:\n  surmise monitor 'always[0,30](pressure < 4.5)' recordings.csv"
+        after_help = "Examples:\n  surmise monitor 'always[0,30](pressure < 4.5)' recordings.csv\n  tail -n +1 -f pump.csv | surmise monitor 'mean(pressure, 10) < 4.5' - --violations"
     )]
-    Monitor {
-        /// The formula, written as in RTAMT
-        #[arg(allow_hyphen_values = true)]
-        formula: String,
-        /// A data file or folder
-        #[arg(value_name = "DATA")]
-        file: PathBuf,
-        #[command(flatten)]
-        data: DataFlags,
-    },
+    Monitor(MonitorArgs),
     /// List the examples, or write one out, ready to run
     #[command(after_help = "Examples:\n  surmise init\n  surmise init quickstart demo")]
     Init {
@@ -232,6 +223,27 @@ pub(crate) struct RunOptions {
     /// Discard the journal in the output folder
     #[arg(long, conflicts_with = "resume")]
     pub fresh: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct MonitorArgs {
+    /// A formula or specification, written as in RTAMT, or the path of a file that holds one
+    #[arg(allow_hyphen_values = true)]
+    pub formula: String,
+    /// A data file or folder, or `-` for a table on stdin
+    #[arg(value_name = "DATA")]
+    pub file: PathBuf,
+    /// Print the verdict at each sample, as soon as it is decided
+    #[arg(long)]
+    pub series: bool,
+    /// Judge the formula, less a leading `always`, at each sample; print where and why it fails, and exit 3 if it does
+    #[arg(long, conflicts_with = "series")]
+    pub violations: bool,
+    /// Draw the signals, with the violations shaded, in this HTML file [default: monitor.html]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "monitor.html")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub data: DataFlags,
 }
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ pub(crate) enum Exit {
     Done = 0,
     Failed = 1,
     Invalid = 2,
-    /// A difference, a violated property, a shortcut or a plugin's fault.
+    /// A difference, a violated property or formula, a shortcut or a plugin's fault.
     Found = 3,
     Stopped = 4,
 }

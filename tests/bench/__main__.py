@@ -21,6 +21,7 @@ SECTIONS = (
     "questions",
     "noise",
     "stl",
+    "monitor",
 )
 REPOSITORY = Path(__file__).resolve().parents[2]
 
@@ -30,6 +31,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the folder that holds `data` and `peers`")
     parser.add_argument("--only", choices=SECTIONS, action="append", help="run just this section")
     parser.add_argument("--surmise", type=Path, help="the binary to measure (default: a release build)")
+    parser.add_argument("--earlier", type=Path, help="an earlier release's binary, to set beside `monitor`")
     arguments = parser.parse_args()
     if not (arguments.folder / "data").is_dir():
         parser.error(f"{arguments.folder} has no folder `data`")
@@ -38,7 +40,8 @@ def main() -> None:
     surmise = (arguments.surmise or REPOSITORY / "target/release/surmise").resolve()
     for section in arguments.only or SECTIONS:
         with tempfile.TemporaryDirectory() as scratch:
-            importlib.import_module(section).run(Bench(arguments.folder.resolve(), surmise, Path(scratch)))
+            bench = Bench(arguments.folder.resolve(), surmise, Path(scratch), arguments.earlier)
+            importlib.import_module(section).run(bench)
 
 
 if __name__ == "__main__":

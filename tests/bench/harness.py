@@ -62,6 +62,7 @@ class Bench:
     shared: Path
     surmise: Path
     scratch: Path
+    earlier: Path | None = None
 
     def run(self, pipeline: dict[str, Any], name: str = "run") -> Run:
         """Run a pipeline, whose paths must be absolute. Runs with different names may overlap."""

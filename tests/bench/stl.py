@@ -1,10 +1,8 @@
-"""STL classification: accuracy and speed beside the baseline, growth with the data, and the monitor."""
+"""STL classification: accuracy and speed beside the baseline, and growth with the data."""
 
 from __future__ import annotations
 
-import json
 import random
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +13,6 @@ from harness import Bench, Run, measure, table
 SEEDS = range(5)
 PAPER_SETS = {"naval": "naval/naval_preproc_data_online.mat", "fuel": "fuel/FCdata.mat"}
 ARCHIVE_SETS = ["GunPoint", "ItalyPowerDemand", "Coffee", "BasicMotions", "JapaneseVowels"]
-RTAMT = Path(__file__).parents[1] / "tests/classify/rtamt_monitor.py"
 
 Rows = Iterator[Sequence[object]]
 
@@ -99,31 +96,6 @@ def growth(bench: Bench) -> Rows:
         )
 
 
-def monitors(bench: Bench) -> Rows:
-    path, formulas = bench.scratch / "trace.csv", bench.scratch / "formula.txt"
-    write_noise(path, traces=1, samples=200_000, signals=2)
-    for window in (10, 1000):
-        for formula in (
-            f"always((x0 > 2) implies eventually[0,{window}](x1 < 0))",
-            *(["always((x0 < 3) until[0,30] (x1 > 1))"] if window == 10 else []),
-        ):
-            formulas.write_text(formula, encoding="utf-8")
-            peer = measure([sys.executable, RTAMT, formulas, path, "1000"])
-            ours = [measure([bench.surmise, "monitor", formula, path]) for _ in range(5)]
-            if json.loads(ours[0].stdout)["robustness"] != float(json.loads(peer.stdout)["robustness"][0]):
-                sys.exit(f"RTAMT disagrees on {formula}")
-            cpu = mean(run.cpu_seconds for run in ours)
-            command = [str(bench.surmise), "monitor", formula, str(path), "-v", "--log-format", "json"]
-            log = subprocess.run(command, capture_output=True, check=True).stderr.splitlines()
-            alone = json.loads(log[-1])["fields"]["seconds"]
-            peer_alone = json.loads(peer.stdout)["cpu_seconds"]
-            yield (
-                f"`{formula}`",
-                *(f"{alone:.4f}", f"{peer_alone:.2f}", f"{peer_alone / alone:.0f}×"),
-                *(f"{cpu:.3f}", f"{peer.cpu_seconds:.2f}", f"{peer.cpu_seconds / cpu:.0f}×"),
-            )
-
-
 def run(bench: Bench) -> None:
     header = ["Data", "Method", "Error", "Primitives", "Wall s a fold", "CPU s a fold", "Faster, by CPU"]
     table("STL trees: 5 folds, mean of 5 seeds", header, trees(bench))
@@ -131,5 +103,3 @@ def run(bench: Bench) -> None:
     table("STL forests: test splits, 5 seeds", header, forests(bench))
     header = ["Data", "Training error", "Wall s", "CPU s", "Peak MiB"]
     table("STL trees: growth with the data, reading included", header, growth(bench))
-    header = ["Formula", "Evaluation s", "RTAMT's", "Faster", "Whole command, CPU s", "RTAMT's", "Faster"]
-    table("Monitoring 200,000 samples", header, monitors(bench))

@@ -1,75 +1,82 @@
-//! Puts recordings on an even grid of times, and fills their gaps.
+//! Puts recordings on an even grid of times, as classifiers need them, and fills their gaps.
 //!
 //! A trace's time 0 is its first row, and it ends at its last reading. A reading within 1% of a
 //! step from a grid point is that point's value. Any other point is interpolated from the readings
 //! around it, or takes the nearest one if it has them on one side only.
 
-use surmise_sdk::stl::{Signature, Trace, shortest_decimal};
-use surmise_sdk::{Error, Result};
+use std::convert::Infallible;
 
-use crate::dataset::{Dataset, Example};
-use crate::flags::DataFlags;
-use crate::flags::Interpolation;
-use crate::recording::{Recording, Recordings};
+use surmise_sdk::stl::{Signature, Trace};
+use surmise_sdk::{Error, Result};
 use surmise_text::count;
 
-/// How far from a grid point, in steps, a reading still counts as on it.
-const TOLERANCE: f64 = 0.01;
-/// How many more values the traces may have than the file has.
-const MAX_ADDED_VALUES: f64 = 50e6;
+use crate::dataset::{Dataset, Example};
+use crate::flags::{DataFlags, Interpolation};
+use crate::gaps::{Gap, Gaps};
+use crate::pace::{Pace, TOLERANCE};
+use crate::recording::{Recording, Recordings};
 
-pub(crate) fn resample(
-    Recordings { signals, traces, mut warnings }: Recordings,
-    flags: &DataFlags,
-) -> Result<Dataset> {
-    let step = flags.step.or_else(|| usual_step(&traces)).unwrap_or(1.0);
-    let interpolation = flags.interpolation.unwrap_or_default();
-    let mut added = 0.0;
-    let mut lengths = Vec::new();
-    for recording in &traces {
-        let refuse = |cause: String| {
-            Error::invalid(format!("trace `{}` {cause}", recording.name)).in_file(&recording.place)
-        };
-        let mut last = 0;
-        for (name, readings) in signals.iter().zip(&recording.readings) {
-            let own = readings.iter().rposition(|value| !value.is_nan());
-            last = last.max(own.ok_or_else(|| refuse(format!("has no reading of `{name}`")))?);
+/// A step of more rows than this was chosen to thin the data.
+const THINNING: f64 = 1.5;
+
+/// The traces that one warning is about.
+#[derive(Default)]
+pub struct Affected {
+    pub count: usize,
+    pub first: String,
+}
+
+impl Affected {
+    pub fn note(&mut self, trace: &str, is_affected: bool) {
+        if is_affected && self.count == 0 {
+            self.first = trace.into();
         }
-        let samples = (recording.position(last, step) + TOLERANCE).floor() + 1.0;
-        added += samples * signals.len() as f64
-            - recording.readings.iter().map(Vec::len).sum::<usize>() as f64;
-        if added > MAX_ADDED_VALUES {
-            let error = refuse(format!(
-                "would have {samples} samples at a step of {step}, which adds over 50 million values to the data"
-            ));
-            return Err(error.with_help("look for a wrong time in it, or set a longer `step`"));
-        }
-        lengths.push((last + 1, samples as usize));
+        self.count += usize::from(is_affected);
     }
 
-    let (mut uneven, mut gappy) = (Vec::new(), Vec::new());
-    let mut examples = Vec::new();
-    for (recording, (rows, samples)) in traces.into_iter().zip(lengths) {
-        if (0..rows).any(|row| (recording.position(row, step) - row as f64).abs() > TOLERANCE) {
-            uneven.push(examples.len());
-        }
-        if recording.readings.iter().any(|readings| {
+    pub fn warning(&self, done: &str, traces: usize) -> Option<String> {
+        let Self { count: affected @ 1.., first } = self else { return None };
+        Some(format!("{done} in {affected} of {}, first in `{first}`", count(traces, "trace")))
+    }
+}
+
+pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Dataset> {
+    let pace @ Pace { step, .. } = recordings.pace(flags)?;
+    let Recordings { signals, traces, mut warnings, .. } = recordings;
+    let interpolation = flags.interpolation.unwrap_or_default();
+    let is_thinned = step > THINNING * pace.usual;
+    let [mut uneven, mut gappy, mut peaked] = <[Affected; 3]>::default();
+    let (mut examples, mut gaps) = (Vec::new(), Vec::new());
+    for recording in traces {
+        let (rows, samples) = (recording.rows_with_readings(), recording.samples(step) as usize);
+        let is_uneven =
+            (0..rows).any(|row| (recording.position(row, step) - row as f64).abs() > TOLERANCE);
+        let is_gappy = recording.readings.iter().any(|readings| {
             readings.len() < rows || readings[..rows].iter().any(|value| value.is_nan())
-        }) {
-            gappy.push(examples.len());
-        }
-        let mut values = Vec::with_capacity(samples * signals.len());
+        });
+        let (mut values, mut has_peak) = (Vec::with_capacity(samples * signals.len()), false);
         for readings in &recording.readings {
             let known = readings.iter().enumerate().filter(|(_, value)| !value.is_nan());
-            values.extend(
-                on_grid(
-                    known.map(|(row, &value)| (recording.position(row, step), value)),
-                    interpolation,
-                )
-                .take(samples),
-            );
+            let known = known.map(|(row, &value)| (recording.position(row, step), value));
+            let start = values.len();
+            values.extend(on_grid(known.clone(), interpolation).take(samples));
+            if is_uneven {
+                let peaks = lost_peaks(known, &values[start..]);
+                has_peak |= !peaks.is_empty();
+                for (sample, peak) in peaks.into_iter().filter(|_| !is_thinned) {
+                    values[start + sample] = peak;
+                }
+            }
+        }
+        if is_uneven || is_gappy {
+            let when = |time| recording.origin.describe(time);
+            let describe = |gap: Gap| gap.describe(&recording.name, &signals, when);
+            gaps.extend(long_gaps(&recording, pace).into_iter().map(describe));
         }
         let Recording { name, label, place, .. } = recording;
+        uneven.note(&name, is_uneven);
+        gappy.note(&name, is_gappy);
+        peaked.note(&name, has_peak);
         let trace = Trace::new(signals.len(), values).ok_or_else(|| {
             Error::invalid(format!("trace `{name}` has values too large to interpolate"))
                 .in_file(&place)
@@ -77,31 +84,33 @@ pub(crate) fn resample(
         examples.push(Example { name, label, place, trace });
     }
 
-    let rule = if interpolation == Interpolation::Linear {
-        "linear interpolation"
+    let rule = interpolation.name();
+    let peaks = if is_thinned {
+        format!("a step of {step} skips a peak between two samples")
     } else {
-        "holding the last reading"
+        "moved a peak between two samples to the nearer one".into()
     };
-    for (affected, done) in
-        [(uneven, format!("resampled to a step of {step}")), (gappy, "filled gaps".into())]
-    {
-        warnings.extend(affected.first().map(|&first| {
-            format!(
-                "{done} by {rule} in {} of {}, first in `{}`",
-                affected.len(),
-                count(examples.len(), "trace"),
-                examples[first].name
-            )
-        }));
+    for (affected, done) in [
+        (uneven, format!("resampled to a step of {step} by {rule}")),
+        (gappy, format!("filled gaps by {rule}")),
+        (peaked, peaks),
+    ] {
+        warnings.extend(affected.warning(&done, examples.len()));
     }
+    warnings.extend(gaps.first().map(|first| match gaps.len() - 1 {
+        0 => first.clone(),
+        more => format!("{first}; and {}", count(more, "other long gap")),
+    }));
     Ok(Dataset { signature: Signature::new(signals, step), examples, warnings })
 }
 
-impl Recording {
-    /// How many steps after the first row a row lies.
-    fn position(&self, row: usize, step: f64) -> f64 {
-        self.times.as_ref().map_or(row as f64, |times| (times[row] - times[0]) / step)
-    }
+fn long_gaps(recording: &Recording, pace: Pace) -> Vec<Gap> {
+    let (mut gaps, mut found) = (Gaps::new(recording.readings.len()), Vec::new());
+    let Ok(()) = recording.each_row(pace.step, |time, readings| {
+        found.extend(gaps.push(time, readings, pace).into_iter().filter(|gap| gap.to.is_some()));
+        Ok::<_, Infallible>(())
+    });
+    [found, gaps.finish()].concat()
 }
 
 /// The values at positions 0, 1, 2 and so on, from readings at rising positions.
@@ -116,28 +125,25 @@ fn on_grid(
             before = Some(reading);
         }
         match (before, readings.peek().copied()) {
-            (Some((from, low)), Some((to, high)))
-                if interpolation == Interpolation::Linear && from < now - TOLERANCE =>
-            {
-                Some(low + (high - low) * ((now - from) / (to - from)))
+            (Some(before), Some(after)) if before.0 < now - TOLERANCE => {
+                Some(interpolation.at(now, before, after))
             }
             (before, after) => before.or(after).map(|(_, value)| value),
         }
     })
 }
 
-/// The mean of the intervals near the median one, as the shortest decimal that their scatter allows.
-fn usual_step(traces: &[Recording]) -> Option<f64> {
-    let times = traces.iter().filter_map(|trace| trace.times.as_ref());
-    let mut intervals: Vec<f64> =
-        times.flat_map(|times| times.array_windows().map(|[a, b]| b - a)).collect();
-    let middle = intervals.len().checked_sub(1)? / 2;
-    let median = *intervals.select_nth_unstable_by(middle, f64::total_cmp).1;
-    intervals.retain(|interval| (interval - median).abs() < median / 2.0);
-    let count = intervals.len() as f64;
-    let mean = median + intervals.iter().map(|interval| interval - median).sum::<f64>() / count;
-    let scatter =
-        intervals.iter().map(|interval| (interval - mean).powi(2)).sum::<f64>().sqrt() / count;
-    let slack = (3.0 * scatter).min(mean / 4.0) + 1e-9 * mean;
-    Some(shortest_decimal(mean - slack, mean + slack)).filter(|step| step.is_normal())
+/// The readings that pass both samples around them by over half of all the samples' range, each with the nearer
+/// sample. The highest come last.
+fn lost_peaks(readings: impl Iterator<Item = (f64, f64)>, samples: &[f64]) -> Vec<(usize, f64)> {
+    let extreme = |pick: fn(f64, f64) -> f64| samples.iter().copied().fold(samples[0], pick);
+    let range = extreme(f64::max) - extreme(f64::min);
+    let sample = |position: f64| (position as usize).min(samples.len() - 1);
+    let mut peaks = Vec::from_iter(readings.filter_map(|(position, value)| {
+        let (before, after) = (samples[sample(position)], samples[sample(position + 1.0)]);
+        let height = (value - before.max(after)).max(before.min(after) - value);
+        (height > range / 2.0).then_some((height, sample(position + 0.5), value))
+    }));
+    peaks.sort_by(|a, b| a.0.total_cmp(&b.0));
+    peaks.into_iter().map(|(_, sample, value)| (sample, value)).collect()
 }

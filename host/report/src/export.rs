@@ -128,10 +128,12 @@ fn export_stl(model: &StlModel, format: Format, summary: Option<&Value>) -> Resu
         {
             return Err(Error::invalid("RTAMT has no window that starts later and never ends"));
         }
-        tracing::info!(
-            "give RTAMT the model's step with `set_sampling_period({})`",
-            model.signature.step
-        );
+        // RTAMT divides the bounds by the period exactly, and few floats are exact decimals.
+        let period = match model.signature.step {
+            step if step.fract() == 0.0 => step.to_string(),
+            step => format!("Fraction('{step}')"),
+        };
+        tracing::info!("give RTAMT the model's step with `set_sampling_period({period})`");
         for (signal, variable) in model
             .signature
             .signals

@@ -50,6 +50,10 @@ pub(crate) fn is_marked(folder: &Path, name: &str) -> bool {
         SUMMARY => text.contains(r#""format":"surmise-summary""#),
         MODEL => text.contains(r#""format":"surmise-model""#),
         DOT => text.starts_with("digraphmodel{") && text.contains(r#"s0[label="s0"#),
-        _ => text.starts_with("<!doctypehtml>") && text.contains("·Surmise</title>"),
+        _ => is_page(&text),
     })
+}
+
+pub(crate) fn is_page(head: &str) -> bool {
+    head.starts_with("<!doctypehtml>") && head.contains("·Surmise</title>")
 }

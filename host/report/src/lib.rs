@@ -9,11 +9,14 @@ mod files;
 mod folder;
 mod guards;
 mod mermaid;
+mod monitor;
 mod page;
+mod plot;
 mod publish;
 mod regex;
 mod stl;
 mod title;
 
 pub use self::export::{Format, export};
+pub use self::monitor::MonitorReport;
 pub use self::publish::{Publisher, Written};

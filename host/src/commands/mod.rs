@@ -4,6 +4,7 @@ mod assign;
 mod compare;
 mod eval;
 mod init;
+mod monitor;
 mod new_files;
 mod plugin_new;
 mod plugin_test;
@@ -22,7 +23,7 @@ use self::assign::assign;
 use crate::cli::{Cli, Command, Global, PluginsCommand};
 use crate::concealed::redact;
 use crate::exit::Exit;
-use crate::terminal::{print, print_file, print_lines, println};
+use crate::terminal::{print, print_file, println};
 use crate::{printer, signals};
 
 pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
@@ -57,9 +58,7 @@ pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
             done(eval::run(&model, file.as_deref(), &data, sources))
         }
         Command::Export { model, to } => done(print_file(&surmise_report::export(&model, to)?)),
-        Command::Monitor { formula, file, data } => {
-            done(print_lines(surmise_engine::signals::monitor(&formula, &file, &data)?))
-        }
+        Command::Monitor(arguments) => monitor::run(&arguments),
         Command::Init { example: None, .. } => done(init::list()),
         Command::Init { example: Some(example), dir } => done(init::write(&example, &dir)),
         Command::Schema { markdown: true } => done(print(jobs::reference(&*registry()?))),

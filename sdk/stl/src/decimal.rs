@@ -29,3 +29,16 @@ pub(crate) fn text(value: f64) -> String {
         format!("{value:e}")
     }
 }
+
+/// The exact product of `times` and the decimal that `value` is printed as.
+pub(crate) fn product(value: f64, times: usize) -> String {
+    let printed = value.to_string();
+    let (whole, fraction) = printed.split_once('.').unwrap_or((&printed, ""));
+    let digits = format!("{whole}{fraction}").parse::<u128>().ok();
+    let Some(product) = digits.and_then(|digits| digits.checked_mul(times as u128)) else {
+        return text(value * times as f64);
+    };
+    let product = format!("{product:00$}", fraction.len() + 1);
+    let (whole, fraction) = product.split_at(product.len() - fraction.len());
+    format!("{whole}.{}", fraction.trim_end_matches('0')).trim_end_matches('.').into()
+}

@@ -144,7 +144,12 @@ impl Printer<'_> {
     }
 
     fn time(&self, bound: usize) -> String {
-        if bound == usize::MAX { "inf".into() } else { decimal::text(self.signature.time(bound)) }
+        match bound {
+            usize::MAX => "inf".into(),
+            // RTAMT refuses a bound that is not exactly a multiple of the step.
+            _ if self.rtamt => decimal::product(self.signature.step, bound),
+            _ => decimal::text(self.signature.time(bound)),
+        }
     }
 
     fn window(&self, window: &Window) -> String {

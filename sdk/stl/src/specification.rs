@@ -67,6 +67,21 @@ impl Specification {
         formula.contains(|it| it.window_ahead().is_some_and(|window| window.end == usize::MAX))
     }
 
+    /// Each comparison of a signal with a number, as the signal's position and that number.
+    pub fn thresholds(&self) -> Vec<(usize, f64)> {
+        let (mut found, mut pending) = (Vec::new(), vec![&self.formula]);
+        while let Some(formula) = pending.pop() {
+            match formula {
+                Formula::Compare(Term::Signal(signal), _, Term::Number(number))
+                | Formula::Compare(Term::Number(number), _, Term::Signal(signal)) => {
+                    found.push((*signal, *number));
+                }
+                _ => pending.extend(formula.operands()),
+            }
+        }
+        found
+    }
+
     /// The window of a leading `always`, and what stands under it.
     pub(crate) fn less_always(&self) -> (Window, &Formula) {
         match &self.formula {

@@ -11,29 +11,42 @@ use surmise_tests::{Outcome, Sandbox, repository, shared};
 
 use crate::{HOSTILE_LABELS, classify, hostile, pumps};
 
-/// Checks that `monitor` and RTAMT give each formula the same robustness on each trace.
-fn agree_with_rtamt(sandbox: &Sandbox, formulas: &[String], data: &str, step_ms: &str) {
+/// Checks that `monitor` and RTAMT give each formula the same robustness at each sample. Returns the share of
+/// the traces that were compared: RTAMT has no answer for `iff` of two infinities.
+fn agree_with_rtamt(sandbox: &Sandbox, formulas: &[String], data: &str, step: &str) -> f64 {
     let mut python = Command::new("python3");
-    python.arg(repository().join("tests/tests/classify/rtamt_monitor.py"));
-    python.args([sandbox.write("formulas", formulas.join("\n")), sandbox.path(data)]).arg(step_ms);
+    python.arg(repository().join("tests/tests/classify/rtamt_monitor.py")).arg("series");
+    python.args([sandbox.write("formulas", formulas.join("\n")), sandbox.path(data)]).arg(step);
     let theirs = Outcome::from(python.output().unwrap()).exits(0).json_lines();
     assert_eq!(theirs.len(), formulas.len());
     let number =
         |value: &Value| value.as_f64().unwrap_or_else(|| value.as_str().unwrap().parse().unwrap());
+    let (mut compared, mut all) = (0.0, 0.0);
     for (formula, theirs) in formulas.iter().zip(theirs) {
-        let ours = sandbox.surmise(&["monitor", formula, data]).exits(0).json_lines();
-        let ours: Vec<f64> = ours.iter().map(|line| number(&line["robustness"])).collect();
-        assert_eq!(
-            ours,
-            theirs["robustness"].as_array().unwrap().iter().map(number).collect::<Vec<_>>(),
-            "{formula}"
-        );
+        let lines = |flag| sandbox.surmise(&["monitor", formula, data, flag]).exits(0).json_lines();
+        let (series, whole) = (lines("--series"), lines("--quiet"));
+        let traces = Vec::from_iter(series.chunk_by(|a, b| a["trace"] == b["trace"]));
+        let theirs = theirs["robustness"].as_array().unwrap();
+        assert_eq!((traces.len(), whole.len()), (theirs.len(), theirs.len()));
+        for ((ours, whole), theirs) in traces.into_iter().zip(whole).zip(theirs) {
+            all += 1.0;
+            assert_eq!(whole["robustness"], ours[0]["robustness"], "{formula}");
+            if let Some(theirs) = theirs.as_array() {
+                let ours = Vec::from_iter(ours.iter().map(|line| number(&line["robustness"])));
+                assert_eq!(ours, Vec::from_iter(theirs.iter().map(number)), "{formula}");
+                compared += 1.0;
+            }
+        }
     }
+    compared / all
 }
 
 fn random_formula(rng: &mut Rng, depth: usize) -> String {
     if depth == 0 {
         let term = ["x", "y", "x - y", "abs(x) * 2", "x - 1 + y", "-y / 4"].choose(rng).unwrap();
+        if rng.random_bool(0.15) {
+            return ["x - y", "abs(y - (prev x))"].choose(rng).unwrap().to_string();
+        }
         let relation = ["<", "<=", ">", ">=", "==", "!=="].choose(rng).unwrap();
         return format!("{term} {relation} {}", f64::from(rng.random_range(-20..20)) / 10.0);
     }
@@ -43,7 +56,7 @@ fn random_formula(rng: &mut Rng, depth: usize) -> String {
     } else {
         format!("[{},{}]", f64::from(3 * start) / 10.0, f64::from(3 * (start + width)) / 10.0)
     };
-    let (other_depth, operator) = (rng.random_range(0..depth), rng.random_range(0..12));
+    let (other_depth, operator) = (rng.random_range(0..depth), rng.random_range(0..19));
     let (a, b) = (random_formula(rng, depth - 1), random_formula(rng, other_depth));
     match operator {
         0 => format!("not({a})"),
@@ -53,8 +66,9 @@ fn random_formula(rng: &mut Rng, depth: usize) -> String {
         7 => format!("once{window}({a})"),
         8 => format!("historically{window}({a})"),
         9 => format!("({a}) since{window} ({b})"),
-        10 => format!("prev({a})"),
-        11 => format!("s_prev({a})"),
+        10 => format!("({a}) unless{window} ({b})"),
+        11 | 12 => format!("({a}) {} ({b})", ["iff", "xor"][operator - 11]),
+        13.. => format!("{}({a})", ["prev", "s_prev", "next", "s_next", "rise", "fall"][operator - 13]),
         _ => format!("({a}) {} ({b})", ["and", "or", "implies"][operator - 4]),
     }
 }
@@ -78,17 +92,24 @@ fn random_formulas_agree_with_rtamt() {
     sandbox.write("data.csv", data);
     let signature = Signature::new(vec!["x".into(), "y".into()], 0.3);
     let mut formulas: Vec<String> =
-        (0..200).map(|index| random_formula(&mut rng, 1 + index % 4)).collect();
+        (0..400).map(|index| random_formula(&mut rng, 1 + index % 4)).collect();
     formulas.extend(["true".into(), "false".into()]);
     formulas
         .iter_mut()
         .for_each(|text| *text = Formula::parse(text, &signature).unwrap().to_rtamt(&signature));
-    // Without parentheses, to compare precedence.
+    // As people write them, to compare precedence, units and statements.
     formulas.extend(
-        ["x > 0 -> y > 1 -> x < 1", "G x > 0 or F[0:0.9] y > 0 and not x > 1 until y < 0"]
-            .map(String::from),
+        [
+            "x > 0 -> y > 1 -> x < 1",
+            "G x > 0 or F[0:0.9] y > 0 and not x > 1 until y < 0",
+            "x > 1 xor y > 0 <-> x < 0 -> y > 1 iff X x > y",
+            "x > -2 S y > 1 W[0:0.6] x > 0 U y < 0",
+            "out = (x >= 1) implies eventually[300:900ms](y > 0) or once[0s:0.6s] y",
+            "specification S1 float d const float k = 0.6 d = x * k p = H[0:k s] d > -1 /* c */ p or not y // d",
+        ]
+        .map(String::from),
     );
-    agree_with_rtamt(&sandbox, &formulas, "data.csv", "300");
+    assert!(agree_with_rtamt(&sandbox, &formulas, "data.csv", "0.3") > 0.95);
 }
 
 #[test]
@@ -98,7 +119,27 @@ fn exported_formulas_agree_with_rtamt() {
         let (sandbox, _) = pumps(&["--set", level]);
         let formula =
             sandbox.surmise(&["export", "out/model.json", "--to", "rtamt"]).exits(0).stdout;
-        agree_with_rtamt(&sandbox, &[formula.trim().into()], "pumps/recordings.csv", "1000");
+        let formulas = [formula.trim().into()];
+        assert_eq!(agree_with_rtamt(&sandbox, &formulas, "pumps/recordings.csv", "1"), 1.0);
+    }
+}
+
+#[test]
+#[ignore = "needs python3 with rtamt"]
+fn rtamt_takes_the_export_of_a_model_at_30_hertz() {
+    let sandbox = Sandbox::new();
+    let row = |trace: u32, at: u32| {
+        let x = u32::from(trace % 2 == 1 && at == 47 || trace % 2 == 0 && at == 11);
+        format!("{trace},{:.6},{x},{}\n", f64::from(at) / 30.0, trace % 2)
+    };
+    let rows = (0..6).flat_map(|trace| (0..60).map(move |at| row(trace, at)));
+    sandbox.write("data.csv", format!("trace,time,x,label\n{}", String::from_iter(rows)));
+    for data in [json!({ "train": "data.csv" }), json!({ "train": "data.csv", "step": 1.0 / 30.0 })] {
+        sandbox.run(&classify(data), &[]).exits(0);
+        let export = sandbox.surmise(&["export", "out/model.json", "--to", "rtamt"]).exits(0);
+        let step = export.stderr.split("Fraction('").nth(1).unwrap().split('\'').next().unwrap();
+        assert!(export.stdout.contains('['), "{}", export.stdout);
+        assert_eq!(agree_with_rtamt(&sandbox, &[export.stdout.trim().into()], "data.csv", step), 1.0);
     }
 }
 

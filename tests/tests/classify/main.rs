@@ -1,6 +1,7 @@
 //! The `classify` pipeline, `eval`, `monitor` and `export`, as a user runs them.
 
 mod interop;
+mod monitor;
 
 use serde_json::{Value, json};
 use surmise_tests::Sandbox;

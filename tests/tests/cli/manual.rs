@@ -51,6 +51,11 @@ fn the_page_on_recordings_works_word_for_word() {
 }
 
 #[test]
+fn the_page_on_monitoring_works_word_for_word() {
+    assert!(follow("docs/monitoring.md").contains(r#""because":"#));
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn the_pages_on_logins_and_web_apis_work_word_for_word() {
     let path = std::env::var_os("PATH").unwrap();

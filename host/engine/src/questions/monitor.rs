@@ -114,9 +114,21 @@ impl Monitor {
                 self.delay(inner, 1)?
             }
             Formula::Previous(inner) => {
-                let failed = self.negation(inner)?;
-                let failed = self.delay(failed, 1)?;
-                self.add(Gate::Not(failed))
+                let inner = self.compile(inner)?;
+                self.previous(inner)?
+            }
+            Formula::Rise(inner) | Formula::Fall(inner) => {
+                let holds = self.compile(inner)?;
+                let fails = self.add(Gate::Not(holds));
+                let is_rise = matches!(formula, Formula::Rise(_));
+                let (now, before) = if is_rise { (holds, fails) } else { (fails, holds) };
+                let before = self.previous(before)?;
+                self.add(Gate::All(vec![now, before]))
+            }
+            Formula::Xor(left, right) => self.xor(left, right)?,
+            Formula::Iff(left, right) => {
+                let differs = self.xor(left, right)?;
+                self.add(Gate::Not(differs))
             }
             Formula::Once(window, inner) => {
                 let inner = self.compile(inner)?;
@@ -135,7 +147,7 @@ impl Monitor {
                 self.add(Gate::All(vec![then, ever_since]))
             }
             _ => {
-                return Err(Error::invalid("`eventually`, `until` and an inner `always` look ahead, and a step is judged by its past")
+                return Err(Error::invalid("`eventually`, `until`, `unless`, `next` and an inner `always` look ahead, and a step is judged by its past")
                     .with_help("say it backwards, with `once`, `historically`, `since`, `prev` or `s_prev`"));
             }
         })
@@ -153,6 +165,18 @@ impl Monitor {
     fn not_all(&mut self, parts: Vec<Wire>) -> Wire {
         let all = self.add(Gate::All(parts));
         self.add(Gate::Not(all))
+    }
+
+    fn xor(&mut self, left: &Formula, right: &Formula) -> Result<Wire> {
+        let both = [self.compile(left)?, self.compile(right)?];
+        let neither = both.map(|wire| self.add(Gate::Not(wire)));
+        let parts = vec![self.not_all(both.into()), self.not_all(neither.into())];
+        Ok(self.add(Gate::All(parts)))
+    }
+
+    fn previous(&mut self, wire: Wire) -> Result<Wire> {
+        let failed = self.add(Gate::Not(wire));
+        self.delay(failed, 1).map(|failed| self.add(Gate::Not(failed)))
     }
 
     fn once(&mut self, wire: Wire, window: Window) -> Result<Wire> {

@@ -318,7 +318,7 @@ fn parse(text: &str, symbols: &Symbols) -> Result<(Formula, Vec<Condition>)> {
         ))
         .with_help("ask it with `surmise find MODEL REGEX`"));
     }
-    let (formula, atoms) = Formula::parse_over_steps(text).map_err(|it| point_at(text, &it))?;
+    let (formula, atoms) = Formula::parse_over_steps(text).map_err(|it| point_at(text, "formula", &it))?;
     let atoms = atoms.iter().map(|atom| Condition::new(atom, symbols));
     Ok((formula, atoms.collect::<Result<_>>()?))
 }

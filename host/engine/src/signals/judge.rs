@@ -1,0 +1,160 @@
+//! Follows one trace, from its rows to its lines, its warnings and its sketch.
+
+use surmise_data::{Filled, Gap, Gaps, Origin, Pace, Sampler};
+use surmise_sdk::Result;
+use surmise_sdk::stl::{Event, Moment, Monitor, Specification, Verdict, Violations};
+
+use super::lines::{Lines, Subject};
+use super::monitor::Wanted;
+use super::notes::Notes;
+use super::sketch::Sketch;
+
+/// How many rows of a stream may wait for a signal's next reading.
+const PATIENCE: usize = 100_000;
+
+/// What the traces of one run share.
+pub(super) struct Court<'a> {
+    pub specification: &'a Specification,
+    pub signals: &'a [String],
+    pub wanted: Wanted,
+    /// The signals that a report draws, if there is one.
+    pub drawn: Option<Vec<usize>>,
+    pub pace: Pace,
+    pub lines: Lines<'a>,
+    pub notes: Notes,
+    pub has_violation: bool,
+    pub sketches: Vec<Sketch>,
+}
+
+pub(super) struct Judge<'a> {
+    gaps: Gaps,
+    sampler: Sampler,
+    monitor: Option<Monitor<'a>>,
+    violations: Option<Violations<'a>>,
+    pub findings: Findings,
+}
+
+pub(super) struct Findings {
+    pub subject: Subject,
+    /// On the whole trace, once that is decided.
+    pub verdict: Option<Verdict>,
+    is_vacuous: bool,
+    sketch: Option<Sketch>,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(court: &Court<'a>, name: &str, origin: Origin) -> Self {
+        let Court { specification, wanted, ref notes, .. } = *court;
+        let (signals, has_report) = (court.signals.len(), court.drawn.is_some());
+        let patience = if notes.is_live { PATIENCE } else { usize::MAX };
+        Self {
+            gaps: Gaps::new(signals),
+            sampler: Sampler::new(signals, notes.interpolation, patience),
+            monitor: match wanted {
+                Wanted::Verdicts => Some(Monitor::of_first_sample(specification)),
+                Wanted::Series => Some(Monitor::of_each_sample(specification)),
+                Wanted::Violations => None,
+            },
+            violations: (wanted == Wanted::Violations || has_report)
+                .then(|| Violations::new(specification)),
+            findings: Findings {
+                subject: Subject::new(name, origin),
+                verdict: None,
+                is_vacuous: false,
+                sketch: has_report.then(|| Sketch::new(name, origin)),
+            },
+        }
+    }
+
+    /// About how many samples it remembers.
+    pub(super) fn held(&self) -> usize {
+        self.monitor.as_ref().map_or(0, Monitor::held)
+            + self.violations.as_ref().map_or(0, Violations::held)
+    }
+
+    pub(super) fn row(&mut self, court: &mut Court, time: f64, readings: &[f64]) -> Result<()> {
+        for gap in self.gaps.push(time, readings, court.pace) {
+            self.findings.gap(court, &gap);
+        }
+        self.sample(court, Some((time, readings)))
+    }
+
+    /// Judges the samples that a row completes, or that the trace's end does.
+    #[inline]
+    fn sample(&mut self, court: &mut Court, row: Option<(f64, &[f64])>) -> Result<()> {
+        let Self { sampler, monitor, violations, findings, .. } = self;
+        let (step, before) = (court.pace.step, sampler.filled);
+        let mut judge = |moment: Moment, values: &[f64]| {
+            if let Some(monitor) = monitor {
+                monitor.push(moment, values, |time, it| findings.decided(court, time, it));
+            }
+            if let Some(violations) = violations {
+                violations.push(moment, values, |event| findings.event(court, event));
+            }
+            if let (Some(sketch), Some(drawn)) = (&mut findings.sketch, &court.drawn) {
+                sketch.sample(moment.time, drawn.iter().map(|&signal| values[signal]));
+            }
+        };
+        let sampled = match row {
+            Some((time, readings)) => sampler.push(time, readings, step, &mut judge),
+            None => sampler.finish(step, &mut judge),
+        };
+        let (name, Filled { rows, cells }) = (&findings.subject.name, sampler.filled);
+        if sampler.filled != before {
+            let new = Filled { rows: rows && !before.rows, cells: cells && !before.cells };
+            court.notes.fill(name, new, step);
+        }
+        sampled.map_err(|refusal| refusal.explain(name, court.signals))
+    }
+
+    pub(super) fn finish(mut self, court: &mut Court) -> Result<Findings> {
+        self.sample(court, None)?;
+        let Self { gaps, monitor, violations, mut findings, .. } = self;
+        gaps.finish().iter().for_each(|gap| findings.gap(court, gap));
+        if let Some(monitor) = monitor {
+            monitor.finish(|time, verdict| findings.decided(court, time, verdict));
+        }
+        if let Some(violations) = violations {
+            violations.finish(|event| findings.event(court, event));
+        }
+        court.notes.vacuous(&findings.subject.name, findings.is_vacuous);
+        court.sketches.extend(findings.sketch.take());
+        Ok(findings)
+    }
+}
+
+impl Findings {
+    /// Prints the verdict on the whole trace, and says whether there was one.
+    pub(super) fn print_verdict(&mut self, court: &mut Court) -> bool {
+        self.verdict.take().map(|it| court.lines.verdict(&self.subject, None, it)).is_some()
+    }
+
+    #[inline]
+    fn decided(&mut self, court: &mut Court, time: f64, verdict: Verdict) {
+        self.is_vacuous |= verdict.is_vacuous;
+        match court.wanted {
+            Wanted::Series => court.lines.verdict(&self.subject, Some(time), verdict),
+            _ => self.verdict = Some(verdict),
+        }
+    }
+
+    fn event(&mut self, court: &mut Court, event: Event) {
+        if court.wanted == Wanted::Violations {
+            self.is_vacuous |= event == Event::Vacuous;
+            court.has_violation |= event != Event::Vacuous;
+            court.lines.event(&self.subject, &event);
+        }
+        if let Some(sketch) = &mut self.sketch {
+            sketch.event(event);
+        }
+    }
+
+    fn gap(&mut self, court: &mut Court, gap: &Gap) {
+        let Subject { name, origin, .. } = &self.subject;
+        let text = gap.describe(name, court.signals, |time| origin.describe(time));
+        court.notes.gap(&text, gap.to.is_some());
+        if let (Some(sketch), Some(to)) = (&mut self.sketch, gap.to) {
+            sketch.gap([gap.from, to]);
+        }
+    }
+}
