@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use surmise_sdk::files::read_text;
 use surmise_sdk::{Error, Result};
-
-use crate::flags::DataFlags;
-use crate::recording::{Recordings, extension, no_traces};
-use crate::table;
 use surmise_text::count;
 
-pub(crate) fn read(folder: &Path, flags: &DataFlags) -> Result<Recordings> {
+use crate::flags::{Columns, DataFlags, DataFormat};
+use crate::recording::{Recordings, are_all_gaps, no_traces};
+use crate::source::extension;
+
+pub(crate) fn read(folder: &Path, flags: &DataFlags, found: &mut Columns) -> Result<Recordings> {
     let mut all = Recordings::default();
     let (subfolders, loose) = list(folder, &mut all.warnings)?;
     let mut files = Vec::new();
@@ -32,13 +31,21 @@ pub(crate) fn read(folder: &Path, flags: &DataFlags) -> Result<Recordings> {
         ));
     }
 
-    for (path, label) in files {
-        let mut file = table::read(&read_text(&path)?, &path, flags)?;
-        if file.traces.is_empty() {
-            return Err(no_traces(&path));
-        } else if all.traces.is_empty() {
-            all.signals = file.signals.clone();
+    let mut tables: Vec<Recordings> =
+        files.iter().map(|(path, _)| read_table(path, flags, found)).collect::<Result<_>>()?;
+    leave_out_empty_text(&mut tables);
+    for ((path, label), mut file) in files.into_iter().zip(tables) {
+        if all.traces.is_empty() {
+            (all.signals, all.seconds_per_unit) = (file.signals.clone(), file.seconds_per_unit);
+        } else if let Some((own, earlier)) = file.seconds_per_unit.zip(all.seconds_per_unit)
+            && own != earlier
+        {
+            let message = format!(
+                "this file's unit of time is {own} s, but that of earlier files is {earlier} s"
+            );
+            return Err(Error::invalid(message).in_file(path.display()));
         }
+        all.seconds_per_unit = all.seconds_per_unit.or(file.seconds_per_unit);
         let order: Option<Vec<usize>> = all
             .signals
             .iter()
@@ -80,6 +87,37 @@ pub(crate) fn read(folder: &Path, flags: &DataFlags) -> Result<Recordings> {
     Ok(all)
 }
 
+fn read_table(path: &Path, flags: &DataFlags, found: &mut Columns) -> Result<Recordings> {
+    let format = if extension(path) == "xlsx" { DataFormat::Xlsx } else { DataFormat::Table };
+    let mut flags = DataFlags { format: Some(format), ..flags.clone() };
+    // One file's dates may settle the order of day and month for the next.
+    let settled = &mut flags.purpose.columns.time_format;
+    *settled = settled.take().or(found.time_format.clone());
+    let table = crate::file::read(path, &flags, found)?;
+    if table.traces.is_empty() { Err(no_traces(path.display())) } else { Ok(table) }
+}
+
+/// A column of notes is left out of a file that has a note, so it must go from those that have none.
+fn leave_out_empty_text(tables: &mut [Recordings]) {
+    let Some(fewest) =
+        tables.iter().map(|table| &table.signals).min_by_key(|names| names.len()).cloned()
+    else {
+        return;
+    };
+    for Recordings { signals, traces, .. } in
+        tables.iter_mut().filter(|table| table.signals.len() > fewest.len())
+    {
+        for signal in (0..signals.len()).rev() {
+            if !fewest.contains(&signals[signal])
+                && traces.iter().all(|trace| are_all_gaps(&trace.readings[signal]))
+            {
+                signals.remove(signal);
+                traces.iter_mut().for_each(|trace| drop(trace.readings.remove(signal)));
+            }
+        }
+    }
+}
+
 /// A folder's subfolders and tables, sorted by name, without hidden ones.
 fn list(folder: &Path, warnings: &mut Vec<String>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let entries =
@@ -87,15 +125,16 @@ fn list(folder: &Path, warnings: &mut Vec<String>) -> Result<(Vec<PathBuf>, Vec<
     let entries = entries.map_err(|cause| {
         Error::invalid(format!("cannot read the folder: {cause}")).in_file(folder.display())
     })?;
-    let visible =
-        entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    // Excel keeps a `~$` file beside each open workbook.
+    let is_hidden = |name: &str| name.starts_with('.') || name.starts_with("~$");
+    let visible = entries.iter().filter(|entry| !is_hidden(&entry.file_name().to_string_lossy()));
     let (mut paths, others): (Vec<PathBuf>, Vec<PathBuf>) =
         visible.map(|entry| entry.path()).partition(|path| {
-            path.is_dir() || ["csv", "tsv", "txt"].contains(&extension(path).as_str())
+            path.is_dir() || ["csv", "tsv", "txt", "xlsx"].contains(&extension(path).as_str())
         });
     warnings.extend(others.iter().min().map(|first| {
         format!(
-            "left out {} not named .csv, .tsv or .txt, such as {}",
+            "left out {} not named .csv, .tsv, .txt or .xlsx, such as {}",
             count(others.len(), "file"),
             first.display()
         )

@@ -5,71 +5,58 @@
 
 mod cells;
 mod dataset;
+mod file;
 mod flags;
 mod folder;
-mod header;
 mod mat;
 mod recording;
 mod resample;
+mod source;
 mod table;
 #[cfg(test)]
 mod tests;
+mod time;
+mod ts;
 mod ucr;
+mod xlsx;
 
 use std::path::Path;
 
-use surmise_sdk::files::read_text;
-use surmise_sdk::{Error, Result};
+use surmise_sdk::Result;
 
 pub use self::cells::label;
 pub use self::dataset::{Dataset, Example, MAX_SIGNALS, repeated};
-pub use self::flags::{Columns, DataFlags, DataFormat, Interpolation, Purpose};
-use self::recording::{Recordings, extension, no_traces};
+pub use self::flags::{Columns, DataFlags, DataFormat, Duplicates, Interpolation, Purpose, Select};
+pub use self::recording::{Recording, Recordings};
+pub use self::table::{Row, Rows, Stream};
+pub use self::time::Origin;
 
-/// Reads a data file or folder.
+/// Reads a data file or folder into evenly sampled traces. Warnings start with the path.
 pub fn read(path: &Path, flags: &DataFlags) -> Result<Dataset> {
-    if flags.step.is_some_and(|step| !(step.is_normal() && step > 0.0)) {
-        return Err(Error::invalid("the step must be a positive number"));
-    }
-    if let Some(twice) = flags.signals.as_deref().and_then(repeated) {
-        return Err(Error::invalid(format!("`signals` names `{twice}` twice")));
-    }
-    let recordings =
-        if path.is_dir() { folder::read(path, flags) } else { read_file(path, flags) }?;
-    if recordings.traces.is_empty() {
-        return Err(no_traces(path));
-    }
+    Ok(read_for_training(path, flags)?.0)
+}
+
+/// Like [`read`], with what a model must remember in order to read other data in the same way.
+pub fn read_for_training(path: &Path, flags: &DataFlags) -> Result<(Dataset, Columns)> {
+    let (recordings, columns) = read_as_saved(path, flags)?;
     let mut dataset = resample::resample(recordings, flags)?;
     dataset
         .warnings
         .iter_mut()
         .for_each(|warning| *warning = format!("{}: {warning}", path.display()));
-    Ok(dataset)
+    Ok((dataset, columns))
 }
 
-fn read_file(path: &Path, flags: &DataFlags) -> Result<Recordings> {
-    let format = match (flags.format, extension(path).as_str()) {
-        (Some(DataFormat::Mat), _) | (None, "mat") => return mat::read(path, flags),
-        (
-            None,
-            other @ ("arff" | "xlsx" | "xls" | "ods" | "parquet" | "json" | "npy" | "npz" | "gz"
-            | "zip"),
-        ) => {
-            let error =
-                Error::invalid(format!("`.{other}` files cannot be read")).in_file(path.display());
-            return Err(error.with_help(
-                "save the data as CSV with the columns trace, time, the signals and label",
-            ));
-        }
-        (None, "ts") => Some(DataFormat::Ts),
-        (None, "csv") => Some(DataFormat::Table),
-        (format, _) => format,
-    };
-    let text = read_text(path)?;
-    match format {
-        Some(DataFormat::Ts) => ucr::read_ts(&text, path, flags),
-        Some(DataFormat::Ucr) => ucr::read_rows(&text, path, flags),
-        None if ucr::titles(&text).is_some() => ucr::read_rows(&text, path, flags),
-        _ => table::read(&text, path, flags),
-    }
+/// Reads a data file or folder as it was saved. There is a trace, and each has a reading of each signal.
+pub fn recordings(path: &Path, flags: &DataFlags) -> Result<Recordings> {
+    Ok(read_as_saved(path, flags)?.0)
+}
+
+fn read_as_saved(path: &Path, flags: &DataFlags) -> Result<(Recordings, Columns)> {
+    flags.check()?;
+    let mut columns = Columns::named_by(flags);
+    let read = if path.is_dir() { folder::read } else { file::read };
+    let recordings = read(path, flags, &mut columns)?;
+    recordings.refuse_emptiness(path)?;
+    Ok((recordings, columns))
 }

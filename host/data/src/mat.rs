@@ -19,7 +19,7 @@ pub(crate) fn read(path: &Path, flags: &DataFlags) -> Result<Recordings> {
     let bytes =
         std::fs::read(path).map_err(|cause| refuse(format!("cannot read the file: {cause}")))?;
     if bytes.is_empty() {
-        return Err(no_traces(path));
+        return Err(no_traces(path.display()));
     }
     // The parser panics on some damaged files.
     let file = catch("the MAT reader", || MatFile::parse(&bytes[..]).map_err(Error::invalid))
@@ -76,6 +76,7 @@ fn recordings(file: &MatFile, path: &Path) -> Result<Vec<Recording>, String> {
             .map(|label| label.to_string()),
         place: path.display().to_string(),
         times: times.clone(),
+        origin: crate::time::Origin::of_number(0.0),
         // MATLAB's first index varies fastest.
         readings: (0..signals)
             .map(|signal| {

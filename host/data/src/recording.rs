@@ -1,5 +1,6 @@
 //! Traces as they were saved, and what the readers of all formats say about them.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use surmise_sdk::{Error, Result};
@@ -7,34 +8,54 @@ use surmise_text::count;
 
 use crate::dataset::MAX_SIGNALS;
 use crate::flags::DataFlags;
+use crate::time::Origin;
+
+/// How many rows may stand above a header, or above the first trace.
+pub(crate) const MAX_TITLE_ROWS: usize = 50;
 
 /// What a file holds.
 #[derive(Default)]
-pub(crate) struct Recordings {
+pub struct Recordings {
     pub signals: Vec<String>,
     pub traces: Vec<Recording>,
     pub warnings: Vec<String>,
+    /// `Some(1.0)` for dates, or what the header says of the unit of times.
+    pub seconds_per_unit: Option<f64>,
 }
 
 /// One trace as it was saved.
-pub(crate) struct Recording {
+pub struct Recording {
     pub name: String,
     pub label: Option<String>,
     pub place: String,
-    /// Finite and strictly rising, and no fewer than any signal's readings. Without them, readings
-    /// are one step apart.
+    /// Finite, strictly rising from 0, and no fewer than any signal's readings. Without them,
+    /// readings are one step apart.
     pub times: Option<Vec<f64>>,
+    /// What time 0 is in the file.
+    pub origin: Origin,
     /// Each signal's readings, with NaN for a gap.
     pub readings: Vec<Vec<f64>>,
 }
 
-pub(crate) fn no_traces(path: &Path) -> Error {
-    Error::invalid("there are no traces here: it is empty, or has only a header")
-        .in_file(path.display())
+impl Recordings {
+    pub(crate) fn refuse_emptiness(&self, path: &Path) -> Result<()> {
+        for Recording { name, place, readings, .. } in &self.traces {
+            if let Some(signal) = readings.iter().position(|readings| are_all_gaps(readings)) {
+                let message =
+                    format!("trace `{name}` has no reading of `{}`", self.signals[signal]);
+                return Err(Error::invalid(message).in_file(place));
+            }
+        }
+        if self.traces.is_empty() { Err(no_traces(path.display())) } else { Ok(()) }
+    }
 }
 
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+pub(crate) fn are_all_gaps(readings: &[f64]) -> bool {
+    readings.iter().all(|reading| reading.is_nan())
+}
+
+pub(crate) fn no_traces(file: impl Display) -> Error {
+    Error::invalid("there are no traces here: it is empty, or has only a header").in_file(file)
 }
 
 /// The recordings of a format that does not name its signals.
@@ -43,9 +64,9 @@ pub(crate) fn with_unnamed_signals(
     path: &Path,
     flags: &DataFlags,
 ) -> Result<Recordings> {
-    let found = traces.first().ok_or_else(|| no_traces(path))?.readings.len();
+    let found = traces.first().ok_or_else(|| no_traces(path.display()))?.readings.len();
     let signals = match &flags.signals {
-        _ if found > MAX_SIGNALS => return Err(too_many_signals(path)),
+        _ if found > MAX_SIGNALS => return Err(too_many_signals(path.display())),
         Some(names) => names.clone(),
         None => (0..found).map(|signal| format!("x{signal}")).collect(),
     };
@@ -55,11 +76,17 @@ pub(crate) fn with_unnamed_signals(
             Err(Error::invalid(format!("trace `{}` has {found}, not {expected}", odd.name))
                 .in_file(&odd.place))
         }
-        None => Ok(Recordings { signals, traces, warnings: Vec::new() }),
+        None => {
+            let given = [("ignore", flags.ignore.is_some()), ("columns", flags.columns.is_some())];
+            let idle = given.into_iter().filter(|&(_, is_given)| is_given);
+            let warnings = idle
+                .map(|(key, _)| format!("`{key}` was not used, since this is not a table"))
+                .collect();
+            Ok(Recordings { signals, traces, warnings, seconds_per_unit: None })
+        }
     }
 }
 
-pub(crate) fn too_many_signals(path: &Path) -> Error {
-    Error::invalid(format!("the data has more than {}", count(MAX_SIGNALS, "signal")))
-        .in_file(path.display())
+pub(crate) fn too_many_signals(file: impl Display) -> Error {
+    Error::invalid(format!("the data has more than {}", count(MAX_SIGNALS, "signal"))).in_file(file)
 }

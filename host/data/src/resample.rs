@@ -19,7 +19,7 @@ const TOLERANCE: f64 = 0.01;
 const MAX_ADDED_VALUES: f64 = 50e6;
 
 pub(crate) fn resample(
-    Recordings { signals, traces, mut warnings }: Recordings,
+    Recordings { signals, traces, mut warnings, .. }: Recordings,
     flags: &DataFlags,
 ) -> Result<Dataset> {
     let step = flags.step.or_else(|| usual_step(&traces)).unwrap_or(1.0);

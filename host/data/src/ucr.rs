@@ -1,5 +1,5 @@
-//! The formats of the UCR and UEA archives, which have a line for each trace. Traces are named by
-//! their position, from 0.
+//! The text format of the UCR archive, which has a line for each trace: a label, then one signal's
+//! samples. Traces are named by their position, from 0.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -9,11 +9,11 @@ use surmise_sdk::{Error, Result};
 use crate::cells;
 use crate::cells::Numbers;
 use crate::flags::DataFlags;
-use crate::header::MAX_TITLE_ROWS;
-use crate::recording::{Recording, Recordings, with_unnamed_signals};
+use crate::recording::{MAX_TITLE_ROWS, Recording, Recordings, with_unnamed_signals};
+use crate::time::Origin;
 
 /// The lines that are neither blank nor comments, with their numbers.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let ending = if text.contains('\n') { '\n' } else { '\r' };
     let blank = |line: &str| line.chars().all(|c| c.is_whitespace() || c == ',' || c == ';');
     (1..)
@@ -37,7 +37,8 @@ fn cells(line: &str) -> Vec<&str> {
 pub(crate) fn titles(text: &str) -> Option<usize> {
     let is_trace = |line: &str| {
         let samples = &cells(line)[1..];
-        let numbers = samples.iter().filter(|cell| cells::reading(&cell.replace(',', ".")).is_ok());
+        let numbers =
+            samples.iter().filter(|cell| cells::reading(&cell.replace(',', ".")).is_some());
         samples.iter().any(|cell| !cell.is_empty()) && 2 * numbers.count() > samples.len()
     };
     let top = || lines(text).map(|(_, line)| line).take(MAX_TITLE_ROWS + 1);
@@ -50,21 +51,22 @@ pub(crate) fn titles(text: &str) -> Option<usize> {
     (!top().take(titles).any(is_header)).then_some(titles)
 }
 
-fn readings<'a>(
+pub(crate) fn readings<'a>(
     cells: impl Iterator<Item = &'a str>,
-    mut read: impl FnMut(&str) -> Result<f64, String>,
+    mut read: impl FnMut(&str) -> Option<f64>,
     place: &str,
 ) -> Result<Vec<f64>> {
     let reading = |(sample, cell): (usize, &str)| {
-        read(cell.trim())
-            .map_err(|cause| Error::invalid(format!("at sample {sample}: {cause}")).in_file(place))
+        read(cell.trim()).ok_or_else(|| {
+            Error::invalid(format!("at sample {sample}: {}", cells::fault(cell.trim())))
+                .in_file(place)
+        })
     };
     (1..).zip(cells).map(reading).collect()
 }
 
-/// `.tsv` and `.txt`: a label, then one signal's samples.
-pub(crate) fn read_rows(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordings> {
-    let (mut traces, mut numbers) = (Vec::new(), Numbers::default());
+pub(crate) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordings> {
+    let (mut traces, mut numbers) = (Vec::new(), Numbers::new(flags.decimal_comma()));
     for (number, line) in lines(text).skip(titles(text).unwrap_or(0)) {
         let (cells, place) = (cells(line), format!("{}:{number}", path.display()));
         if ["label", "class", "target"].iter().any(|header| header.eq_ignore_ascii_case(cells[0])) {
@@ -80,82 +82,29 @@ pub(crate) fn read_rows(text: &str, path: &Path, flags: &DataFlags) -> Result<Re
             label: cells::label(cells[0]),
             place,
             times: None,
+            origin: Origin::default(),
             readings,
         });
     }
-    numbers.refuse_ambiguity(path)?;
+    numbers.refuse_ambiguity(path.display())?;
     // A table without a header looks the same, but starts each row with a time or a sample.
     let labels: HashSet<_> = traces.iter().filter_map(|trace| trace.label.as_deref()).collect();
     let is_fraction = |label: &&str| label.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
     if flags.format.is_none()
         && (labels.iter().any(is_fraction) || labels.len() > 4.max(traces.len() / 2))
     {
-        let help = "start a table with its columns' names; if each row is a label and a whole trace, set `format` to `ucr`";
+        let help = "name a table's columns with `columns` or `--columns`; if each row is a label and a whole trace, set `format` to `ucr`";
         return Err(Error::invalid(
             "the file has no header row, and its first column does not look like labels",
         )
         .in_file(format!("{}:1", path.display()))
         .with_help(help));
     }
-    with_unnamed_signals(traces, path, flags)
-}
-
-/// `.ts`: `@` headers, then each signal's samples with commas between, and colons between the
-/// signals and before the label.
-pub(crate) fn read_ts(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordings> {
-    let (mut traces, mut in_data) = (Vec::new(), false);
-    let mut labels: Option<Vec<String>> = None;
-    for (number, line) in lines(text) {
-        let place = format!("{}:{number}", path.display());
-        let refuse = |cause: &str| Err(Error::invalid(cause).in_file(&place));
-        if !in_data {
-            let header = line.to_lowercase();
-            match header.split_whitespace().collect::<Vec<_>>()[..] {
-                ["@data"] => in_data = true,
-                ["@classlabel", "true", ..] => {
-                    labels =
-                        Some(header.split_whitespace().skip(2).filter_map(cells::label).collect())
-                }
-                ["@timestamps", "true"] => {
-                    return refuse(
-                        "`.ts` files with time stamps cannot be read; save the data as a table with a time column",
-                    );
-                }
-                ["@targetlabel", "true"] => {
-                    return refuse("this file has regression targets, not classes");
-                }
-                [key, ..] if key.starts_with('@') => {}
-                _ => {
-                    return refuse(
-                        "expected a header that starts with `@`; traces come after `@data`",
-                    );
-                }
-            }
-            continue;
-        }
-        let mut parts: Vec<&str> = line.split(':').collect();
-        let label = labels.as_ref().and_then(|_| parts.pop()).and_then(cells::label);
-        if let Some(labels) = &labels {
-            let declared = label
-                .as_ref()
-                .is_some_and(|label| labels.is_empty() || labels.contains(&label.to_lowercase()));
-            if parts.is_empty() || !declared {
-                return refuse(
-                    "the line does not end in a colon and one of the labels under `@classLabel`",
-                );
-            }
-        }
-        let readings = parts
-            .iter()
-            .map(|signal| readings(signal.split(','), cells::reading, &place))
-            .collect::<Result<_>>()?;
-        traces.push(Recording {
-            name: traces.len().to_string(),
-            label,
-            place,
-            times: None,
-            readings,
-        });
+    let mut recordings = with_unnamed_signals(traces, path, flags)?;
+    if flags.format.is_none() {
+        recordings.warnings.push(
+            "there is no header, so each row was read as a label and a whole trace (`format = \"ucr\"`); if rows are samples, name the columns with `columns`".into(),
+        );
     }
-    with_unnamed_signals(traces, path, flags)
+    Ok(recordings)
 }

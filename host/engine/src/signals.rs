@@ -15,8 +15,7 @@ pub fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<
     let file = file.ok_or_else(|| {
         Error::invalid("an STL model runs on a data file").with_help("name one after the model")
     })?;
-    let purpose =
-        Purpose { ignores_labels: true, columns: model.columns.clone(), named: Vec::new() };
+    let purpose = Purpose { ignores_labels: true, columns: model.columns.clone(), select: None };
     let dataset =
         model::read_like(&model.signature, model.interpolation, file, &flags.for_command(purpose))?;
     warn_of_short_traces(&dataset, model.formulas().iter().map(|(_, formula)| formula));
@@ -32,7 +31,21 @@ pub fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<
 }
 
 pub fn monitor(text: &str, file: &Path, flags: &DataFlags) -> Result<Vec<Value>> {
-    let purpose = Purpose { ignores_labels: true, named: names_in(text), ..Purpose::default() };
+    let (named, own) = (names_in(text), text.to_string());
+    let select = move |names: &[String]| {
+        let signature = surmise_sdk::stl::Signature::new(names.into(), 1.0);
+        let is_wanted = |name: &String| named.contains(name) || ["F", "G", "U"].contains(&&**name);
+        let wanted = Vec::from_iter((0..names.len()).filter(|&at| is_wanted(&names[at])));
+        match Formula::parse(&own, &signature) {
+            Err(error) if error.to_string().contains("unknown signal") => {
+                Err(point_at(&own, &error))
+            }
+            _ if wanted.is_empty() => Ok((0..names.len()).collect()),
+            _ => Ok(wanted),
+        }
+    };
+    let select = Some(std::sync::Arc::new(select) as data::Select);
+    let purpose = Purpose { ignores_labels: true, select, ..Purpose::default() };
     let dataset = data::read(file, &flags.for_command(purpose))?;
     let formula =
         Formula::parse(text, &dataset.signature).map_err(|error| point_at(text, &error))?;

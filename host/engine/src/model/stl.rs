@@ -156,6 +156,8 @@ pub(crate) fn read_like(
     flags.signals.get_or_insert_with(|| signals.clone());
     flags.interpolation.get_or_insert(interpolation);
     flags.step = Some(*step);
+    // A model that was trained on `datetime` or the like names that column.
+    flags.purpose.columns.may_count_rows = *step == 1.0;
     surmise_data::read(path, &flags)
 }
 

@@ -7,7 +7,6 @@ mod trainer;
 
 use std::time::Instant;
 
-use surmise_data::Columns;
 use surmise_sdk::files::Caveats;
 use surmise_sdk::{ErrorKind, Result};
 use surmise_text::count;
@@ -56,10 +55,7 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
         trees: trainer.train(&setup, 0, |_| true)?,
         signature: setup.train.signature.clone(),
         interpolation: settings.data.reading.interpolation.unwrap_or_default(),
-        columns: Columns {
-            trace: settings.data.reading.trace_column.clone(),
-            time: settings.data.reading.time_column.clone(),
-        },
+        columns: setup.columns.clone(),
         labels: setup.labels.clone(),
         positive: setup.positive,
     };

@@ -9,12 +9,14 @@ use surmise_sdk::{Error, Result, TrainingSet};
 use super::settings::Settings;
 use crate::config::Pipeline;
 use crate::model::{MAX_LABELS, read_like};
-use surmise_data::{self as data, Dataset, Example};
+use surmise_data::{self as data, Columns, Dataset, Example};
 use surmise_text::{count, suggest};
 
 pub(super) struct Setup {
     pub train: Dataset,
     pub test: Option<Dataset>,
+    /// How the training data was read.
+    pub columns: Columns,
     /// The training traces' labels, and each trace's position among them.
     pub labels: Vec<String>,
     pub classes: Vec<usize>,
@@ -28,7 +30,7 @@ impl Setup {
     pub(super) fn new(pipeline: &Pipeline, settings: &Settings) -> Result<Self> {
         let (reading, train_path) =
             (&settings.data.reading, locate(pipeline, &settings.data.train, "train")?);
-        let train = data::read(&train_path, reading)?;
+        let (train, columns) = data::read_for_training(&train_path, reading)?;
         let labels = labels_of(&train.examples, &train_path)?;
         if let [only] = &labels[..] {
             let error = Error::invalid(format!(
@@ -63,11 +65,13 @@ impl Setup {
         }));
         if let Some(path) = &settings.data.test {
             let path = locate(pipeline, path, "test")?;
+            let mut reading = reading.clone();
+            reading.purpose.columns = columns.clone();
             let dataset = test.insert(read_like(
                 &train.signature,
                 reading.interpolation.unwrap_or_default(),
                 &path,
-                reading,
+                &reading,
             )?);
             warnings.append(&mut dataset.warnings);
             for unseen in labels_of(&dataset.examples, &path)?
@@ -78,7 +82,7 @@ impl Setup {
                 all_labels.push(unseen);
             }
         }
-        Ok(Self { train, test, labels, classes, all_labels, positive, warnings })
+        Ok(Self { train, test, columns, labels, classes, all_labels, positive, warnings })
     }
 
     /// The training traces whose positions `keep` accepts.

@@ -1,0 +1,21 @@
+//! Long-form tables: a row for each sample of each trace.
+//!
+//! `split` cuts rows, `header` and `layout` settle the columns, and `decode` reads a row. `whole`
+//! gathers a file's rows in any order, and `stream` passes them on as they come.
+
+mod decode;
+mod duplicates;
+mod header;
+mod inflow;
+mod layout;
+mod order;
+mod roles;
+mod rows;
+mod split;
+mod stream;
+mod text_columns;
+mod whole;
+
+pub use self::rows::{Row, Rows};
+pub use self::stream::Stream;
+pub(crate) use self::whole::{Written, read};
