@@ -20,7 +20,12 @@ pub struct Gap {
 
 impl Gap {
     /// `when` writes a time as the file has it.
-    pub fn describe(&self, trace: &str, signals: &[String], when: impl Fn(f64) -> String) -> String {
+    pub fn describe(
+        &self,
+        trace: &str,
+        signals: &[String],
+        when: impl Fn(f64) -> String,
+    ) -> String {
         let named = self.signals.iter().take(MOST_NAMES).map(|&it| format!("`{}`", signals[it]));
         let others = self.signals.len().checked_sub(MOST_NAMES + 1);
         let others = others.map(|more| count(more + 1, "other signal"));
@@ -65,7 +70,8 @@ impl Gaps {
                 if is_long {
                     add(&mut found, signal, from, Some(time));
                 }
-                let shortest = sensor.has_read.then(|| waited.min(sensor.shortest.unwrap_or(waited)));
+                let shortest =
+                    sensor.has_read.then(|| waited.min(sensor.shortest.unwrap_or(waited)));
                 *sensor = Sensor { last: time, has_read: true, shortest, is_overdue: false };
             } else if is_long && !sensor.is_overdue {
                 sensor.is_overdue = true;

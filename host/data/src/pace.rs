@@ -41,23 +41,19 @@ fn usual_interval(mut intervals: Vec<f64>) -> Option<f64> {
 }
 
 impl Recordings {
-    /// Fails if a trace lacks a signal, or would grow too much at this pace.
+    /// Fails if the traces would grow too much at this pace.
     pub fn pace(&self, flags: &DataFlags) -> Result<Pace> {
         let times = self.traces.iter().filter_map(|trace| trace.times.as_ref());
         let intervals = times.flat_map(|times| times.array_windows().map(|[a, b]| b - a));
         let pace @ Pace { step, .. } = Pace::of(intervals.collect(), flags);
         let mut added = 0.0;
         for recording in &self.traces {
-            let refuse = |error: Error| error.in_file(&recording.place);
-            let is_lacking = |readings: &Vec<f64>| readings.iter().all(|value| value.is_nan());
-            if let Some(signal) = recording.readings.iter().position(is_lacking) {
-                return Err(refuse(no_reading(&recording.name, &self.signals[signal])));
-            }
             let samples = recording.samples(step);
             added += samples * self.signals.len() as f64
                 - recording.readings.iter().map(Vec::len).sum::<usize>() as f64;
             if added > MAX_ADDED_VALUES {
-                return Err(refuse(too_many_samples(&recording.name, samples, step)));
+                let error = too_many_samples(&recording.name, samples, step);
+                return Err(error.in_file(&recording.place));
             }
         }
         Ok(pace)

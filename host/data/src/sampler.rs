@@ -84,7 +84,11 @@ impl Sampler {
     }
 
     /// After its last reading, a signal keeps that value.
-    pub fn finish(&mut self, step: f64, out: &mut impl FnMut(Moment, &[f64])) -> Result<(), Refusal> {
+    pub fn finish(
+        &mut self,
+        step: f64,
+        out: &mut impl FnMut(Moment, &[f64]),
+    ) -> Result<(), Refusal> {
         self.refuse_lacking()?;
         self.release(0, step, out)
     }
@@ -164,7 +168,8 @@ impl Sampler {
         for point in (first as i64..=last as i64).map(|point| point as f64 * step) {
             let ends = self.passed.1.iter().zip(values);
             between.clear();
-            between.extend(ends.map(|(&a, &b)| self.interpolation.at(point, (before, a), (time, b))));
+            between
+                .extend(ends.map(|(&a, &b)| self.interpolation.at(point, (before, a), (time, b))));
             out(Moment { time: point, slack: self.slack(point - before, step) }, &between);
             self.filled.rows = true;
         }
@@ -216,7 +221,8 @@ impl Recording {
     /// The trace, if a [`Sampler`] would pass on its rows as they are, and all on the grid.
     pub fn as_trace(&self, step: f64) -> Option<Trace> {
         let rows = self.rows();
-        let is_even = (0..rows).all(|row| (self.position(row, step) - row as f64).abs() <= ROUNDING);
+        let is_even =
+            (0..rows).all(|row| (self.position(row, step) - row as f64).abs() <= ROUNDING);
         let is_plain = is_even && self.readings.iter().all(|readings| readings.len() == rows);
         is_plain.then(|| Trace::new(self.readings.len(), self.readings.concat()))?
     }

@@ -39,7 +39,8 @@ impl MonitorReport {
 
 fn page(Monitored { formula, source, warnings, signals, sketches, .. }: &Monitored) -> String {
     let (failing, sound): (Vec<_>, Vec<_>) = sketches.iter().partition(|it| it.violations > 0);
-    let (violations, traces) = (failing.iter().map(|it| it.violations), count(sketches.len(), "trace"));
+    let (violations, traces) =
+        (failing.iter().map(|it| it.violations), count(sketches.len(), "trace"));
     let (tone, headline) = match violations.sum::<usize>() {
         0 => ("good", format!("No violation in {traces}.")),
         all => ("bad", format!("{} in {} of {traces}.", count(all, "violation"), failing.len())),
@@ -54,18 +55,23 @@ fn page(Monitored { formula, source, warnings, signals, sketches, .. }: &Monitor
              Red marks where it fails, and grey a long gap. Dashed lines are its thresholds.</p>";
     body.extend(failing.iter().chain(&sound).take(MOST_TRACES).map(|it| section(it, signals)));
     if sketches.len() > MOST_TRACES {
-        body += &format!("<p>{MOST_TRACES} of {traces} are drawn, those with violations first.</p>");
+        body +=
+            &format!("<p>{MOST_TRACES} of {traces} are drawn, those with violations first.</p>");
     }
     frame(source, &(body + "</main>"), include_str!("monitor.css"), &Value::Null, &[])
 }
 
 fn section(sketch: &Sketch, signals: &[(String, Vec<f64>)]) -> String {
-    let mut facts = format!("{}, {}.", count(sketch.samples, "sample"), count(sketch.violations, "violation"));
+    let mut facts =
+        format!("{}, {}.", count(sketch.samples, "sample"), count(sketch.violations, "violation"));
     if let Some(date) = sketch.origin.date(0.0) {
         facts += &format!(" Time is in seconds since {date}.");
     }
     if sketch.thinning > 1 {
-        facts += &format!(" A line covers the least and the greatest of each {} samples.", sketch.thinning);
+        facts += &format!(
+            " A line covers the least and the greatest of each {} samples.",
+            sketch.thinning
+        );
     }
     if sketch.violations > sketch.listed.len() {
         facts += &format!(" The first {} violations are listed.", sketch.listed.len());

@@ -49,7 +49,8 @@ pub(crate) fn short(value: f64) -> String {
 pub(crate) fn plot(sketch: &Sketch, signal: usize, thresholds: &[f64]) -> String {
     let values = sketch.buckets.iter().flat_map(|bucket| bucket.ranges[signal]);
     let values = values.chain(thresholds.iter().copied()).filter(|value| value.is_finite());
-    let (least, greatest) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
+    let (least, greatest) =
+        (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
     let margin = [greatest - least, greatest.abs(), 1.0].into_iter().find(|it| it.is_normal());
     let margin = margin.unwrap_or_default() * 0.06;
     let ends = sketch.buckets.last().map(|it| it.last).into_iter();

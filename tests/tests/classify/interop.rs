@@ -68,7 +68,9 @@ fn random_formula(rng: &mut Rng, depth: usize) -> String {
         9 => format!("({a}) since{window} ({b})"),
         10 => format!("({a}) unless{window} ({b})"),
         11 | 12 => format!("({a}) {} ({b})", ["iff", "xor"][operator - 11]),
-        13.. => format!("{}({a})", ["prev", "s_prev", "next", "s_next", "rise", "fall"][operator - 13]),
+        13.. => {
+            format!("{}({a})", ["prev", "s_prev", "next", "s_next", "rise", "fall"][operator - 13])
+        }
         _ => format!("({a}) {} ({b})", ["and", "or", "implies"][operator - 4]),
     }
 }
@@ -134,12 +136,16 @@ fn rtamt_takes_the_export_of_a_model_at_30_hertz() {
     };
     let rows = (0..6).flat_map(|trace| (0..60).map(move |at| row(trace, at)));
     sandbox.write("data.csv", format!("trace,time,x,label\n{}", String::from_iter(rows)));
-    for data in [json!({ "train": "data.csv" }), json!({ "train": "data.csv", "step": 1.0 / 30.0 })] {
+    for data in [json!({ "train": "data.csv" }), json!({ "train": "data.csv", "step": 1.0 / 30.0 })]
+    {
         sandbox.run(&classify(data), &[]).exits(0);
         let export = sandbox.surmise(&["export", "out/model.json", "--to", "rtamt"]).exits(0);
         let step = export.stderr.split("Fraction('").nth(1).unwrap().split('\'').next().unwrap();
         assert!(export.stdout.contains('['), "{}", export.stdout);
-        assert_eq!(agree_with_rtamt(&sandbox, &[export.stdout.trim().into()], "data.csv", step), 1.0);
+        assert_eq!(
+            agree_with_rtamt(&sandbox, &[export.stdout.trim().into()], "data.csv", step),
+            1.0
+        );
     }
 }
 

@@ -20,7 +20,11 @@ fn both(table: &str, arguments: &[&str]) -> Outcome {
     sandbox.write("-", table);
     let file = sandbox.surmise(&[&["monitor"], arguments, &["./-"]].concat());
     let stream = sandbox.surmise_with_input(&[&["monitor"], arguments, &["-"]].concat(), table);
-    assert_eq!((&stream.stdout, stream.status), (&file.stdout, file.status), "{arguments:?} on\n{table}");
+    assert_eq!(
+        (&stream.stdout, stream.status),
+        (&file.stdout, file.status),
+        "{arguments:?} on\n{table}"
+    );
     assert_eq!(stream.stderr.contains("a long gap"), file.stderr.contains("a long gap"));
     stream
 }
@@ -61,15 +65,23 @@ fn a_violation_says_when_and_why() {
 #[test]
 fn lines_are_printed_while_the_pipe_is_open() {
     for (arguments, rows_and_lines) in [
-        (["req -> always[0,1000](x < 5)", "--violations"], [("0,1,0\n1,2,1", None), ("2,9,0", Some(r#""start":1,"#))]),
-        (["once[0,0.5](x > 1)", "--series"], [("0,1,0", Some(r#""time":0,"#)), ("0.1,2,0", Some(r#""time":0.1,"#))]),
+        (
+            ["req -> always[0,1000](x < 5)", "--violations"],
+            [("0,1,0\n1,2,1", None), ("2,9,0", Some(r#""start":1,"#))],
+        ),
+        (
+            ["once[0,0.5](x > 1)", "--series"],
+            [("0,1,0", Some(r#""time":0,"#)), ("0.1,2,0", Some(r#""time":0.1,"#))],
+        ),
     ] {
         let sandbox = Sandbox::new();
         let mut command = sandbox.command(&["monitor", arguments[0], "-", arguments[1]]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || BufReader::new(output).lines().for_each(|it| _ = sender.send(it)));
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().for_each(|it| _ = sender.send(it))
+        });
         writeln!(input, "time,x,req").unwrap();
         for (rows, expected) in rows_and_lines {
             writeln!(input, "{rows}").unwrap();
@@ -85,10 +97,16 @@ fn lines_are_printed_while_the_pipe_is_open() {
 
 #[test]
 fn a_bad_row_in_a_stream_is_reported_after_the_verdicts_before_it() {
-    for (row, cause) in [("3,oops", "not a number"), ("1.5,1", "time"), ("3,1,1", "3 cells"), ("1e12,1", "50 million")] {
+    for (row, cause) in [
+        ("3,oops", "not a number"),
+        ("1.5,1", "time"),
+        ("3,1,1", "3 cells"),
+        ("1e12,1", "50 million"),
+    ] {
         let table = format!("time,x\n0,1\n1,9\n2,1\n{row}\n");
         for (flag, lines) in [("--series", 3), ("--violations", 2), ("--quiet", 1)] {
-            let outcome = Sandbox::new().surmise_with_input(&["monitor", "x < 5", "-", flag], &table);
+            let outcome =
+                Sandbox::new().surmise_with_input(&["monitor", "x < 5", "-", flag], &table);
             assert_eq!(outcome.fails(2, &["<stdin>:5", cause]).json_lines().len(), lines);
         }
     }
@@ -100,7 +118,13 @@ fn files_and_streams_agree_on_ragged_data() {
     for _ in 0..12 {
         let (mut table, mut time) = (String::from("time,x,y\n"), 0);
         for row in 0..40 {
-            let mut cell = || if row == 7 || rng.random_bool(0.8) { rng.random_range(0..9).to_string() } else { "".into() };
+            let mut cell = || {
+                if row == 7 || rng.random_bool(0.8) {
+                    rng.random_range(0..9).to_string()
+                } else {
+                    "".into()
+                }
+            };
             table += &format!("{time},{},{}\n", cell(), cell());
             time += [10, 10, 10, 10, 10, 10, 3, 11, 30, 80].choose(&mut rng).unwrap();
         }
@@ -132,7 +156,8 @@ fn a_reading_off_the_grid_counts_at_its_own_time() {
 #[test]
 fn jitter_adds_no_sample_and_hides_no_change() {
     let table = "time,x\n0,0\n1.03,0\n1.98,0\n3.04,5\n4,5\n5.01,5\n";
-    let series = both(table, &["change(x, 1) < 3 and (x < 1 -> eventually[1,1](x < 9))", "--series"]);
+    let series =
+        both(table, &["change(x, 1) < 3 and (x < 1 -> eventually[1,1](x < 9))", "--series"]);
     assert_eq!(column(&series, "robustness"), json!([3.0, 3.0, 3.0, -2.0, 3.0, 3.0]));
 }
 
@@ -142,22 +167,31 @@ fn a_model_sees_a_peak_between_its_samples() {
     sandbox.write("train.csv", "trace,time,x,label\na,0,2,calm\na,5,2,calm\na,10,2,calm\nb,0,2,peak\nb,5,2,peak\nb,10,60,peak\n");
     sandbox.write("new.csv", PEAK);
     sandbox.run(&classify(json!({ "train": "train.csv" })), &[]).exits(0);
-    let outcome = sandbox.surmise(&["eval", "out/model.json", "new.csv"]).fails(0, &["moved a peak"]);
+    let outcome =
+        sandbox.surmise(&["eval", "out/model.json", "new.csv"]).fails(0, &["moved a peak"]);
     assert_eq!(outcome.json()["label"], "peak");
 }
 
 #[test]
 fn a_long_gap_is_reported_and_a_slow_sensor_only_once() {
     let table = |x: fn(u32) -> &'static str| {
-        String::from_iter(["time,x,y\n".into()].into_iter().chain((0..60).map(|at| format!("{at},{},1\n", x(at)))))
+        String::from_iter(
+            ["time,x,y\n".into()]
+                .into_iter()
+                .chain((0..60).map(|at| format!("{at},{},1\n", x(at)))),
+        )
     };
     for formula in ["always(x < 5)", "always(x < 5 and y < 5)"] {
-        both(&table(|at| if at < 4 { "1" } else { "" }), &[formula]).fails(0, &["`x` since 3", "`x` between 3 and 59"]);
+        both(&table(|at| if at < 4 { "1" } else { "" }), &[formula])
+            .fails(0, &["`x` since 3", "`x` between 3 and 59"]);
     }
-    both("time,x,y\n0,1,1\n1,1,1\n2,1,1\n30,1,1\n", &["always(x < y)"]).fails(0, &["`x`, `y` between 2 and 30"]);
+    both("time,x,y\n0,1,1\n1,1,1\n2,1,1\n30,1,1\n", &["always(x < y)"])
+        .fails(0, &["`x`, `y` between 2 and 30"]);
     let slow = both(&table(|at| if at % 10 == 0 { "1" } else { "" }), &["always(x < 5)"]);
     assert_eq!(slow.stderr.matches("between").count(), 1, "{}", slow.stderr);
-    assert!(!both(&table(|at| if at == 5 { "" } else { "1" }), &["x < 5"]).stderr.contains("long gap"));
+    assert!(
+        !both(&table(|at| if at == 5 { "" } else { "1" }), &["x < 5"]).stderr.contains("long gap")
+    );
 }
 
 #[test]
@@ -188,13 +222,16 @@ fn the_report_shades_violations_and_replaces_only_a_report() {
     let rows = (0..50_000).map(|at| format!("<b>,{at},{}\n", if at == 31_234 { 1000 } else { 1 }));
     let table = format!("trace,time,<i>\n{}", String::from_iter(rows));
     sandbox.write("data.csv", &table);
-    let monitor = |page| sandbox.surmise(&["monitor", "always(\"<i>\" < 5)", "data.csv", "--report", page]);
+    let monitor =
+        |page| sandbox.surmise(&["monitor", "always(\"<i>\" < 5)", "data.csv", "--report", page]);
     for _ in 0..2 {
         assert_eq!(monitor("page.html").exits(0).json()["holds"], false);
     }
     let page = sandbox.read("page.html");
     assert!(page.len() < 100_000 && !page.contains("<b>") && !page.contains("<i>"));
-    for part in ["1 violation in 1 of 1 trace", "class=\"violation\"", ">1000</text>", "<td>31234<td>31234"] {
+    for part in
+        ["1 violation in 1 of 1 trace", "class=\"violation\"", ">1000</text>", "<td>31234<td>31234"]
+    {
         assert!(page.contains(part), "{part}");
     }
     monitor("data.csv").fails(2, &["not a report"]);

@@ -35,9 +35,9 @@ fn formulas() -> impl Strategy<Value = String> {
     r#"(in|out)put\(("[abc]"|/\[[ab]c\]/)\)"#.prop_recursive(4, 10, 2, |inner| {
         let window = r"(\[(0,[0-3]|1,[1-3]|2,[24]|[0-3],inf)\])?";
         let prefix =
-            prop_oneof!["not|prev|s_prev", ("once|historically", window).prop_map(|(a, b)| a + &b)];
+            prop_oneof!["not|prev|s_prev|rise|fall", ("once|historically", window).prop_map(|(a, b)| a + &b)];
         let infix =
-            prop_oneof![2 => "and|or|implies", 1 => window.prop_map(|it| format!("since{it}"))];
+            prop_oneof![2 => "and|or|implies|iff|xor", 1 => window.prop_map(|it| format!("since{it}"))];
         prop_oneof![
             (prefix, inner.clone()).prop_map(|(operator, a)| format!("{operator} ({a})")),
             (inner.clone(), infix, inner)

@@ -53,11 +53,16 @@ impl<'a> Follower<'a> {
                 let here = |error: Error| error.in_file(format!("{STDIN}:{}", row.line));
                 judge.row(court, time, row.readings).map_err(here)?;
                 if count.is_multiple_of(CHECKED_EVERY) && judge.held() > MAX_HELD {
-                    let error = Error::invalid("the formula's windows hold over 20 million samples");
+                    let error =
+                        Error::invalid("the formula's windows hold over 20 million samples");
                     return Err(here(error.with_help("give them ends, or shorten them")));
                 }
             }
-            while self.judges.get_mut(self.printed).is_some_and(|it| it.findings.print_verdict(court)) {
+            while self
+                .judges
+                .get_mut(self.printed)
+                .is_some_and(|it| it.findings.print_verdict(court))
+            {
                 self.printed += 1;
             }
             if !court.lines.flush()? {
@@ -99,7 +104,9 @@ impl<'a> Follower<'a> {
         }
         let (pace, is_first) = (Pace::of(self.intervals.clone(), flags), self.judges.is_empty());
         let is_known = is_untimed || !self.intervals.is_empty();
-        if is_known && (is_first || pace != court.pace) && !self.has_narrow_window
+        if is_known
+            && (is_first || pace != court.pace)
+            && !self.has_narrow_window
             && let Err(error) = court.specification.on_grid(pace.step)
         {
             self.has_narrow_window = true;

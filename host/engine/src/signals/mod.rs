@@ -33,7 +33,8 @@ pub(crate) fn point_at(text: &str, place: &str, error: &ParseError) -> Error {
     let [before, rest] = [own, later.lines().next()].map(|it| visible(it.unwrap_or_default()));
     let lead = &before[before.len().saturating_sub(CONTEXT)..];
     let excerpt: String = lead.iter().chain(rest.iter().take(CONTEXT)).collect();
-    let mark = "^".repeat(text[error.span.clone()].chars().count().min(rest.len()).clamp(1, CONTEXT));
+    let mark =
+        "^".repeat(text[error.span.clone()].chars().count().min(rest.len()).clamp(1, CONTEXT));
     Error::invalid(format!("{error}\n{excerpt}\n{}{mark}", " ".repeat(lead.len())))
         .in_file(format!("{place}:{line}:{}", before.len() + 1))
 }

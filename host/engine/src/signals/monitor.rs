@@ -68,7 +68,8 @@ impl<'a> Monitoring<'a> {
         let (started, pace) = (Instant::now(), recordings.pace(&self.flags)?);
         let Recordings { signals, traces, warnings, seconds_per_unit } = &recordings;
         let specification = self.text.parse(signals, *seconds_per_unit)?;
-        let (text, is_plain) = (self.text.clone(), self.wanted == Wanted::Verdicts && !self.has_report);
+        let (text, is_plain) =
+            (self.text.clone(), self.wanted == Wanted::Verdicts && !self.has_report);
         let mut court = self.court(&specification, signals, *seconds_per_unit, Some(path), pace);
         warnings.iter().for_each(|warning| court.notes.warn_of_data(warning));
         let on_grid = specification.on_grid(pace.step);
@@ -85,7 +86,11 @@ impl<'a> Monitoring<'a> {
             {
                 let verdict = formula.verdict(&trace);
                 court.notes.vacuous(&recording.name, verdict.is_vacuous);
-                court.lines.verdict(&Subject::new(&recording.name, recording.origin), None, verdict);
+                court.lines.verdict(
+                    &Subject::new(&recording.name, recording.origin),
+                    None,
+                    verdict,
+                );
                 continue;
             }
             let mut judge = Judge::new(&court, &recording.name, recording.origin);
@@ -112,7 +117,8 @@ impl<'a> Monitoring<'a> {
         let mut follower = Follower::default();
         let followed = follower.follow(&mut court, &mut stream, rows, &text, &flags);
         let traces = follower.traces();
-        let finished = follower.finish(&mut court, followed.as_ref().is_ok_and(|has_reader| *has_reader));
+        let finished =
+            follower.finish(&mut court, followed.as_ref().is_ok_and(|has_reader| *has_reader));
         court.lines.flush().and(followed).and(finished)?;
         conclude(court, text, traces)
     }
@@ -130,7 +136,8 @@ impl<'a> Monitoring<'a> {
         let interpolation = self.flags.interpolation.unwrap_or_default();
         let (wanted, mut notes) = (self.wanted, Notes::new(source, file.is_none(), interpolation));
         for name in specification.unused() {
-            notes.warn(format!("`{name}` is not checked, since the last assertion does not use it"));
+            notes
+                .warn(format!("`{name}` is not checked, since the last assertion does not use it"));
         }
         if specification.has_units() && seconds_per_unit.is_none() {
             notes.warn_of_data("its times name no unit, and are taken as seconds");
@@ -154,7 +161,17 @@ impl<'a> Monitoring<'a> {
         let drawn = specification.signals().iter().copied().take(MOST_DRAWN);
         let drawn = self.has_report.then(|| drawn.collect());
         let (lines, sketches) = (Lines::new(self.output), Vec::new());
-        Court { specification, signals, wanted, drawn, pace, lines, notes, has_violation: false, sketches }
+        Court {
+            specification,
+            signals,
+            wanted,
+            drawn,
+            pace,
+            lines,
+            notes,
+            has_violation: false,
+            sketches,
+        }
     }
 }
 
@@ -175,4 +192,3 @@ fn conclude(mut court: Court, text: Text, traces: usize) -> Result<Monitored> {
         sketches: court.sketches,
     })
 }
-

@@ -57,7 +57,8 @@ impl Notes {
         let before = counts(self);
         self.rows_filled.note(trace, rows);
         self.cells_filled.note(trace, cells);
-        for ((before, after), done) in before.into_iter().zip(counts(self)).zip(self.fillings(step)) {
+        for ((before, after), done) in before.into_iter().zip(counts(self)).zip(self.fillings(step))
+        {
             if self.is_live && (before, after) == (0, 1) {
                 self.warn_of_data(&format!("{done}, first in `{trace}`"));
             }
@@ -66,7 +67,10 @@ impl Notes {
 
     fn fillings(&self, step: f64) -> [String; 2] {
         let rule = self.interpolation.name();
-        [format!("filled in missing rows at a step of {step} by {rule}"), format!("filled gaps by {rule}")]
+        [
+            format!("filled in missing rows at a step of {step} by {rule}"),
+            format!("filled gaps by {rule}"),
+        ]
     }
 
     pub(super) fn vacuous(&mut self, trace: &str, is_vacuous: bool) {
@@ -76,8 +80,10 @@ impl Notes {
     pub(super) fn finish(&mut self, traces: usize, step: f64) {
         if !self.is_live {
             let [rows, cells] = self.fillings(step);
-            let filled =
-                [self.rows_filled.warning(&rows, traces), self.cells_filled.warning(&cells, traces)];
+            let filled = [
+                self.rows_filled.warning(&rows, traces),
+                self.cells_filled.warning(&cells, traces),
+            ];
             let more = self.gaps.checked_sub(MOST_GAPS).filter(|more| *more > 0);
             let more = more.map(|more| format!("and {}", count(more, "more long gap")));
             more.iter().chain(filled.iter().flatten()).for_each(|it| self.warn_of_data(it));

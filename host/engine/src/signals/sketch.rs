@@ -49,7 +49,17 @@ pub struct Sketch {
 impl Sketch {
     pub(super) fn new(name: &str, origin: Origin) -> Self {
         let (name, buckets, listed, failing, gaps) = (name.into(), vec![], vec![], vec![], vec![]);
-        Self { name, origin, samples: 0, buckets, thinning: 1, violations: 0, listed, failing, gaps }
+        Self {
+            name,
+            origin,
+            samples: 0,
+            buckets,
+            thinning: 1,
+            violations: 0,
+            listed,
+            failing,
+            gaps,
+        }
     }
 
     pub(super) fn sample(&mut self, time: f64, values: impl Iterator<Item = f64>) {
@@ -63,7 +73,9 @@ impl Sketch {
         }
         let ranges = values.map(|value| [value; 2]);
         match self.buckets.last_mut() {
-            Some(bucket) if !self.samples.is_multiple_of(self.thinning) => bucket.widen(time, ranges),
+            Some(bucket) if !self.samples.is_multiple_of(self.thinning) => {
+                bucket.widen(time, ranges)
+            }
             _ => self.buckets.push(Bucket { first: time, last: time, ranges: ranges.collect() }),
         }
         self.samples += 1;

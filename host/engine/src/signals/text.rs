@@ -30,14 +30,19 @@ impl Text {
         point_at(&self.formula, &self.place, error)
     }
 
-    pub(super) fn parse(&self, signals: &[String], seconds_per_unit: Option<f64>) -> Result<Specification> {
+    pub(super) fn parse(
+        &self,
+        signals: &[String],
+        seconds_per_unit: Option<f64>,
+    ) -> Result<Specification> {
         Specification::parse(&self.formula, signals, seconds_per_unit.unwrap_or(1.0))
             .map_err(|error| self.refuse(&error))
     }
 
     pub(super) fn narrow_window(&self, error: &ParseError, Pace { step, .. }: Pace) -> String {
         let window = &self.formula[error.span.clone()];
-        format!("at a step of {step}, no sample lies in the window {window}, so it takes the nearest")
+        format!(
+            "at a step of {step}, no sample lies in the window {window}, so it takes the nearest"
+        )
     }
 }
-
