@@ -1,6 +1,7 @@
 //! A learned model's label for each trace of a data file.
 
 use std::path::Path;
+use std::time::Instant;
 
 use serde_json::{Map, Value, json};
 use surmise_data::{Affected, DataFlags, Example, Purpose};
@@ -31,7 +32,9 @@ pub fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<
             model.labels.iter().cloned().zip(votes.into_iter().map(Value::from)).collect();
         json!({ "trace": name, "label": label, "votes": votes })
     };
+    let started = Instant::now();
     let lines = dataset.examples.iter().map(line).collect();
+    tracing::debug!(seconds = started.elapsed().as_secs_f64(), "evaluated");
     for warning in dataset.warnings.into_iter().chain(empty_window(&vacuous)) {
         tracing::warn!("{warning}");
     }
