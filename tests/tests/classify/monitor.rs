@@ -36,7 +36,7 @@ fn column(outcome: &Outcome, field: &str) -> Value {
 #[test]
 fn a_series_has_a_verdict_for_each_sample_at_the_file_s_own_times() {
     let table = "time,x\n100.1,1\n100.2,5\n100.3,2\n100.4,4\n100.5,3\n";
-    let series = both(table, &["always[0.1,200ms](x <= 4)", "--series"]).exits(0);
+    let series = both(table, &["always[0.1s,200ms](x <= 4)", "--series"]).exits(0);
     assert_eq!(column(&series, "time"), json!([100.1, 100.2, 100.3, 100.4, 100.5]));
     assert_eq!(column(&series, "robustness"), json!([-1.0, 0.0, 0.0, 1.0, "inf"]));
     assert_eq!(column(&series, "holds"), json!([false, true, true, true, true]));
@@ -207,7 +207,7 @@ fn a_specification_may_be_a_file_and_what_it_leaves_unchecked_is_said() {
     sandbox.write("data.csv", "Time (ms),req,ack,note\n0,1,0,a\n500,0,0,b\n1000,0,1,c\n");
     let text = "specification Door\n  input bool req\n  spare = req > 5\n  soon = eventually[0:1s](ack)\n  out = req -> soon\n";
     sandbox.write("door.stl", text);
-    let monitor = |formula| sandbox.surmise(&["monitor", formula, "data.csv"]);
+    let monitor = |formula: &str| sandbox.surmise(&["monitor", formula, "data.csv"]);
     assert_eq!(monitor("door.stl").fails(0, &["`spare` is not checked"]).json()["holds"], true);
     assert_eq!(monitor(&text.replace("1s", "0.9s")).exits(0).json()["holds"], false);
     sandbox.write("typo.stl", text.replace("(ack)", "(akc)"));
