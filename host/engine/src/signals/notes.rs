@@ -68,7 +68,7 @@ impl Notes {
     fn fillings(&self, step: f64) -> [String; 2] {
         let rule = self.interpolation.name();
         [
-            format!("filled in missing rows at a step of {step} by {rule}"),
+            format!("resampled gaps between rows to a step of {step} by {rule}"),
             format!("filled gaps by {rule}"),
         ]
     }
