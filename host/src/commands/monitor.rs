@@ -23,7 +23,7 @@ pub(super) fn run(arguments: &MonitorArgs) -> Result<Exit> {
     let mut print = |lines: &[u8]| written(stdout.write_all(lines).and_then(|()| stdout.flush()));
     let monitoring = Monitoring::new(formula, data, wanted, report.is_some(), &mut print)?;
     let monitored = if file == Path::new("-") {
-        monitoring.stream(io::stdin().lock())
+        monitoring.stream(&mut io::stdin().lock())
     } else {
         monitoring.file(file)
     }?;

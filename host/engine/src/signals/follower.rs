@@ -33,7 +33,7 @@ impl<'a> Follower<'a> {
     pub(super) fn follow(
         &mut self,
         court: &mut Court<'a>,
-        stream: &mut Stream<impl Read>,
+        stream: &mut Stream<&mut dyn Read>,
         mut rows: Rows,
         text: &Text,
         flags: &DataFlags,

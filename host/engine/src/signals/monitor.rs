@@ -104,7 +104,7 @@ impl<'a> Monitoring<'a> {
         conclude(court, text, traces.len())
     }
 
-    pub fn stream(mut self, source: impl Read) -> Result<Monitored> {
+    pub fn stream(mut self, source: &mut dyn Read) -> Result<Monitored> {
         let (mut stream, mut rows) = (Stream::open(source, &self.flags)?, Rows::default());
         if !stream.read(&mut rows)? {
             return Err(Error::invalid("there are no rows here, only a header").in_file(STDIN));
