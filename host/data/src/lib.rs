@@ -36,6 +36,7 @@ pub use self::pace::Pace;
 pub use self::recording::{Recording, Recordings};
 pub use self::resample::Affected;
 pub use self::sampler::{Filled, Refusal, Sampler};
+pub use self::shown_time::own_time;
 pub use self::table::{Row, Rows, Stream};
 pub use self::time::Origin;
 

@@ -197,7 +197,7 @@ fn is_whole(readings: &[f64]) -> bool {
 }
 
 fn is_on_grid(position: f64) -> bool {
-    (position - (position + 0.5) as u64 as f64).abs() <= ROUNDING
+    (position - (position + 0.5) as i64 as f64).abs() <= ROUNDING
 }
 
 impl Interpolation {

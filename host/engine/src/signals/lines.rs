@@ -1,7 +1,7 @@
 //! A monitor's JSON lines. They are put together by hand, since a stream has millions.
 
 use serde::Serialize;
-use surmise_data::Origin;
+use surmise_data::{Origin, own_time};
 use surmise_sdk::Result;
 use surmise_sdk::stl::{Cause, Event, Verdict};
 use surmise_text::defused;
@@ -18,11 +18,14 @@ pub(super) struct Subject {
     pub name: String,
     pub origin: Origin,
     opening: String,
+    /// `origin.number()`, which is too slow to ask on each line.
+    start: f64,
 }
 
 impl Subject {
     pub(super) fn new(name: &str, origin: Origin) -> Self {
-        Self { name: name.into(), origin, opening: format!("{{\"trace\":{}", quoted(name)) }
+        let opening = format!("{{\"trace\":{}", quoted(name));
+        Self { name: name.into(), origin, opening, start: origin.number() }
     }
 }
 
@@ -113,7 +116,7 @@ impl<'a> Lines<'a> {
 
     #[inline]
     fn time(&mut self, key: &str, date_key: &str, subject: &Subject, time: f64) {
-        match subject.origin.own_time(time) {
+        match own_time(subject.start, time) {
             own if own as i64 as f64 == own && own.abs() < 9e18 => self.json(key, own as i64),
             own => self.number(key, own),
         }

@@ -78,7 +78,7 @@ impl<'a, S: Source> Network<'a, S> {
                 if let (Term::Signal(signal), Term::Number(number)) = (left, right) {
                     return self.add(Node::Threshold(*signal, comparison, *number));
                 }
-                let operands = Operands::new(Some(self.term(left)), self.term(right));
+                let operands = Operands::new(self.term(left), self.term(right));
                 self.add(Node::Compare(operands, comparison, Moments::default()))
             }
             Formula::Not(_) => self.not(first),
@@ -128,7 +128,7 @@ impl<'a, S: Source> Network<'a, S> {
             Term::Signal(signal) => Node::Signal(*signal),
             Term::Apply(function, inner) => Node::Apply(self.term(inner), *function),
             Term::Combine(left, operator, right) => {
-                let operands = Operands::new(Some(self.term(left)), self.term(right));
+                let operands = Operands::new(self.term(left), self.term(right));
                 Node::Join(operands, Join::Arithmetic(*operator))
             }
             Term::Moving(statistic, inner, width) => {
@@ -148,7 +148,7 @@ impl<'a, S: Source> Network<'a, S> {
     }
 
     fn join(&mut self, left: Wire, join: Join, right: Wire) -> Wire {
-        self.add(Node::Join(Operands::new(Some(left), right), join))
+        self.add(Node::Join(Operands::new(left, right), join))
     }
 
     fn chain(&mut self, wires: &[Wire], join: Join, of_none: f64) -> Wire {
@@ -166,8 +166,11 @@ impl<'a, S: Source> Network<'a, S> {
 
     fn until(&mut self, left: Option<Wire>, window: Window, right: Wire, demand: Demand) -> Wire {
         let [start, end] = [window.start, window.end].map(|it| self.specification.time(it));
-        let until = Until::new(start, end, demand.logic.empty_window(), demand.is_single);
-        self.add(Node::Until(Operands::new(left, right), until.into()))
+        let (empty, is_single) = (demand.logic.empty_window(), demand.is_single);
+        self.add(match left.map(|left| Operands::new(left, right)) {
+            Some(both) => Node::Until(both, Until::new(start, end, empty, is_single).into()),
+            None => Node::Eventually(right, Until::new(start, end, empty, is_single).into()),
+        })
     }
 
     fn always(&mut self, window: Window, wire: Wire, demand: Demand) -> Wire {
@@ -178,7 +181,9 @@ impl<'a, S: Source> Network<'a, S> {
 
     fn since(&mut self, left: Option<Wire>, window: Window, right: Wire) -> Wire {
         let [start, end] = [window.start, window.end].map(|it| self.specification.time(it));
-        let since = Since::new(start, end).into();
-        self.add(Node::Since(Operands::new(left, right), since, Moments::default()))
+        self.add(match left.map(|left| Operands::new(left, right)) {
+            Some(both) => Node::Since(both, Since::new(start, end).into(), Moments::default()),
+            None => Node::Once(right, Since::new(start, end).into(), Moments::default()),
+        })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::degree::{Compared, Degree, Source};
 use super::pairs::Pairs;
+use super::stretch::{Best, Chain};
 use super::windows::{Since, Until};
 use crate::logic::{Logic, TOP};
 use crate::moving::Moving;
@@ -62,23 +63,19 @@ impl Join {
 }
 
 pub(super) struct Operands<S> {
-    /// None stands for `true`.
-    left: Option<Wire>,
+    left: Wire,
     right: Wire,
     pairs: Pairs<Degree<S>>,
 }
 
 impl<S: Source> Operands<S> {
-    pub(super) fn new(left: Option<Wire>, right: Wire) -> Self {
+    pub(super) fn new(left: Wire, right: Wire) -> Self {
         Self { left, right, pairs: Pairs::new() }
     }
 
     #[inline]
-    fn each(&mut self, wires: &[Vec<Degree<S>>], mut pair: impl FnMut(Degree<S>, Degree<S>)) {
-        match self.left {
-            Some(left) => self.pairs.zip(&wires[left], &wires[self.right], pair),
-            None => wires[self.right].iter().for_each(|&right| pair(Degree::plain(TOP), right)),
-        }
+    fn each(&mut self, wires: &[Vec<Degree<S>>], pair: impl FnMut(Degree<S>, Degree<S>)) {
+        self.pairs.zip(&wires[self.left], &wires[self.right], pair);
     }
 }
 
@@ -126,8 +123,10 @@ pub(super) enum Node<S> {
         of: Wire,
         is_done: bool,
     },
-    Until(Operands<S>, Box<Until<S>>),
-    Since(Operands<S>, Box<Since<S>>, Moments),
+    Eventually(Wire, Box<Until<Best<S>>>),
+    Until(Operands<S>, Box<Until<Chain<S, true>>>),
+    Once(Wire, Box<Since<Best<S>>>, Moments),
+    Since(Operands<S>, Box<Since<Chain<S, false>>>, Moments),
 }
 
 impl<S: Source> Node<S> {
@@ -188,17 +187,25 @@ impl<S: Source> Node<S> {
                 out.extend(wires[*of].first().filter(|_| !*is_done));
                 *is_done |= !out.is_empty();
             }
-            Self::Until(operands, until) => {
-                if let Some((moment, _)) = arrival {
-                    until.arrive(moment);
-                }
-                operands.each(wires, |left, right| until.take(left, right));
+            Self::Eventually(wire, until) => {
+                arrival.inspect(|&(moment, _)| until.arrive(moment));
+                wires[*wire].iter().for_each(|&degree| until.take(Best(degree)));
                 until.give(arrival.is_none(), out);
+            }
+            Self::Until(operands, until) => {
+                arrival.inspect(|&(moment, _)| until.arrive(moment));
+                operands.each(wires, |held, reached| until.take(Chain { held, reached }));
+                until.give(arrival.is_none(), out);
+            }
+            Self::Once(wire, since, moments) => {
+                moments.note(arrival);
+                wires[*wire].iter().for_each(|&it| out.push(since.push(moments.next(), Best(it))));
             }
             Self::Since(operands, since, moments) => {
                 moments.note(arrival);
-                operands
-                    .each(wires, |left, right| out.push(since.push(moments.next(), left, right)));
+                operands.each(wires, |held, reached| {
+                    out.push(since.push(moments.next(), Chain { held, reached }));
+                });
             }
         }
     }
@@ -208,7 +215,9 @@ impl<S: Source> Node<S> {
         match self {
             Self::Compare(operands, ..) | Self::Join(operands, _) => operands.pairs.held(),
             Self::Moving(_, moving, _) => moving.held(),
+            Self::Eventually(_, until) => until.held(),
             Self::Until(_, until) => until.held(),
+            Self::Once(_, since, _) => since.held(),
             Self::Since(_, since, _) => since.held(),
             _ => 0,
         }

@@ -4,44 +4,17 @@
 
 use std::collections::VecDeque;
 
-use super::degree::{Degree, Source};
+use super::degree::Degree;
+use super::stretch::Stretch;
 use crate::logic::TOP;
-use crate::sliding::{Moment, Sliding, Total};
+use crate::sliding::{Moment, Sliding};
 
-/// What a stretch of samples says of `left until right`, or of `left since right` if it is not `AHEAD`.
-#[derive(Clone, Copy)]
-pub(super) struct Stretch<S, const AHEAD: bool> {
-    /// The left holds throughout.
-    pub held: Degree<S>,
-    /// The right holds somewhere, and the left on the way there.
-    pub reached: Degree<S>,
-}
-
-impl<S: Source, const AHEAD: bool> Total for Stretch<S, AHEAD> {
-    #[inline]
-    fn then(self, later: Self) -> Self {
-        let (near, far) = if AHEAD { (self, later) } else { (later, self) };
-        Self {
-            held: near.held.min(far.held),
-            reached: near.reached.max(far.reached.min(near.held)),
-        }
-    }
-}
-
-impl<S: Source, const AHEAD: bool> Stretch<S, AHEAD> {
-    /// The value, after a `lead` up to the window. Where the left gave way, that is the cause to name.
-    fn after(self, lead: Degree<S>) -> Degree<S> {
-        let gave_way = self.held.value < 0.0 && self.held.value == self.reached.value;
-        (if gave_way { self.held } else { self.reached }).min(lead)
-    }
-}
-
-fn held_throughout<S: Source, const AHEAD: bool>(lead: &Sliding<Stretch<S, AHEAD>>) -> Degree<S> {
-    lead.total().map_or(Degree::plain(TOP), |lead| lead.held)
+fn held_throughout<T: Stretch>(lead: &Sliding<T>) -> Degree<T::Source> {
+    lead.total().map_or(Degree::plain(TOP), Stretch::held)
 }
 
 /// Invariant: samples pass in order from `arrived` through `window` to `lead`, as the oldest of `asked` moves on.
-pub(super) struct Until<S> {
+pub(super) struct Until<T> {
     start: f64,
     end: f64,
     /// The value of a window past the trace's end.
@@ -52,15 +25,15 @@ pub(super) struct Until<S> {
     asked: VecDeque<f64>,
     /// The samples that are not yet in the window, and their operands' values as far as those are known.
     arrived: VecDeque<Moment>,
-    operands: VecDeque<Stretch<S, true>>,
-    window: Sliding<Stretch<S, true>>,
+    operands: VecDeque<T>,
+    window: Sliding<T>,
     /// From the sample asked for to just before the window.
-    lead: Sliding<Stretch<S, true>>,
+    lead: Sliding<T>,
     /// The last sample to enter the window.
     latest: Option<Moment>,
 }
 
-impl<S: Source> Until<S> {
+impl<T: Stretch> Until<T> {
     pub(super) fn new(start: f64, end: f64, empty: f64, is_single: bool) -> Self {
         let (asked, arrived, operands) = Default::default();
         let (window, lead) = (Sliding::new(), Sliding::new());
@@ -80,13 +53,13 @@ impl<S: Source> Until<S> {
         }
     }
 
-    pub(super) fn take(&mut self, held: Degree<S>, reached: Degree<S>) {
+    pub(super) fn take(&mut self, operands: T) {
         if self.operands.len() < self.arrived.len() {
-            self.operands.push_back(Stretch { held, reached });
+            self.operands.push_back(operands);
         }
     }
 
-    pub(super) fn give(&mut self, has_ended: bool, out: &mut Vec<Degree<S>>) {
+    pub(super) fn give(&mut self, has_ended: bool, out: &mut Vec<Degree<T::Source>>) {
         while let Some(value) =
             self.asked.front().copied().and_then(|now| self.decide(now, has_ended))
         {
@@ -103,7 +76,9 @@ impl<S: Source> Until<S> {
     }
 
     fn evict(&mut self, now: f64) {
-        if let Some((moment, operands)) = self.window.pop().filter(|(it, _)| it.time >= now) {
+        if let Some((moment, operands)) =
+            self.window.pop().filter(|(it, _)| T::HAS_LEFT && it.time >= now)
+        {
             self.lead.push(moment, operands);
         }
     }
@@ -121,7 +96,7 @@ impl<S: Source> Until<S> {
         true
     }
 
-    fn decide(&mut self, now: f64, has_ended: bool) -> Option<Degree<S>> {
+    fn decide(&mut self, now: f64, has_ended: bool) -> Option<Degree<T::Source>> {
         let (start, end) = (now + self.start, now + self.end);
         let is_full = self.fill(end);
         let is_early = |it: &Moment| it.time < (start - it.slack).max(now);
@@ -151,20 +126,20 @@ impl<S: Source> Until<S> {
             return has_ended.then(|| Degree::outside(self.empty).min(lead));
         };
         // A later sample is reached only through all of these, so it cannot do better than they held.
-        let is_settled = !window.reached.is_below(window.held.min(lead));
+        let is_settled = !window.reached().is_below(window.held().min(lead));
         (is_full || has_ended || is_settled).then(|| window.after(lead))
     }
 }
 
-pub(super) struct Since<S> {
+pub(super) struct Since<T> {
     start: f64,
     end: f64,
     /// From just after the window to the current sample.
-    lead: Sliding<Stretch<S, false>>,
-    window: Sliding<Stretch<S, false>>,
+    lead: Sliding<T>,
+    window: Sliding<T>,
 }
 
-impl<S: Source> Since<S> {
+impl<T: Stretch> Since<T> {
     pub(super) fn new(start: f64, end: f64) -> Self {
         Self { start, end, lead: Sliding::new(), window: Sliding::new() }
     }
@@ -180,10 +155,10 @@ impl<S: Source> Since<S> {
     }
 
     /// The value at this sample.
-    pub(super) fn push(&mut self, now: Moment, held: Degree<S>, reached: Degree<S>) -> Degree<S> {
+    pub(super) fn push(&mut self, now: Moment, operands: T) -> Degree<T::Source> {
         let (earliest, latest) = (now.time - self.end, now.time - self.start);
         let queue = if self.start == 0.0 { &mut self.window } else { &mut self.lead };
-        queue.push(now, Stretch { held, reached });
+        queue.push(now, operands);
         while self.lead.oldest().is_some_and(|oldest| oldest.time <= latest + now.slack) {
             self.admit();
         }
