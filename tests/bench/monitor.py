@@ -91,7 +91,10 @@ def growth(bench: Bench) -> Rows:
             file.writelines(f"{time},{cells[time % len(cells)]}\n" for time in range(rows))
         for window in (10, 10_000):
             body = RESPONSE.format(window)
-            runs = stream(bench, body, "--series", data), stream(bench, f"always({body})", "--violations", data)
+            runs = (
+                stream(bench, body, "--series", data),
+                stream(bench, f"always({body})", "--violations", data),
+            )
             yield rows, window, *(cell for cpu, peak in runs for cell in (f"{cpu:.2f}", f"{peak:.1f}"))
 
 
@@ -100,7 +103,15 @@ def run(bench: Bench) -> None:
     write_noise(data, traces=1, samples=SAMPLES, signals=2)
     header = ["Formula", "Surmise", "Release 1", "RTAMT", "Faster"]
     table(f"A file of {SAMPLES:,} samples: CPU seconds of the whole command", header, batch(bench, data))
-    header = ["Formula", "`--series`", "`--violations`", "RTAMT's updates", "With its reading", "Faster", "Whole"]
+    header = [
+        "Formula",
+        "`--series`",
+        "`--violations`",
+        "RTAMT's updates",
+        "With its reading",
+        "Faster",
+        "Whole",
+    ]
     table(f"A stream of {SAMPLES:,} samples: CPU seconds", header, online(bench, data))
     header = ["Rows", "Window", "`--series`: CPU s", "MiB", "`--violations`: CPU s", "MiB"]
     table("Long streams", header, growth(bench))
