@@ -1,5 +1,6 @@
 //! The `classify` pipeline, `eval`, `monitor` and `export`, as a user runs them.
 
+mod files;
 mod interop;
 
 use serde_json::{Value, json};

@@ -44,6 +44,8 @@ pub(super) struct Header {
     pub names: Vec<String>,
     pub line: u64,
     pub units: Vec<TopRow>,
+    /// The line of a title that could be a damaged row of data, since no header comes between.
+    pub doubtful_title: Option<u64>,
     /// The first rows of data.
     pub sample: Vec<TopRow>,
     /// Stands before the first row of data.
@@ -71,9 +73,8 @@ impl Top {
         let mut splitter = Splitter::new(separator);
         while top.rows.len() < TOP_ROWS {
             let (cells, line): (Vec<String>, _) = match splitter.next(text) {
-                Ok(Some(row)) if row.len() > 2 * MAX_SIGNALS && separator != SPACES => {
-                    return Err(too_many_signals(file));
-                }
+                Ok(Some(row)) if row.len() > 2 * MAX_SIGNALS && separator == SPACES => break,
+                Ok(Some(row)) if row.len() > 2 * MAX_SIGNALS => return Err(too_many_signals(file)),
                 Ok(Some(row)) if row.len() == 1 && row.is_blank() => continue,
                 Ok(Some(row)) => (row.trimmed().map(String::from).collect(), row.number),
                 Ok(None) => break,
@@ -82,6 +83,8 @@ impl Top {
                     break;
                 }
             };
+            // The row above stands in for the header, so that a stream need not wait for a stray quote.
+            splitter.width = if cells.len() > 1 { cells.len() } else { usize::MAX };
             top.rows.push(TopRow { cells, line, end: splitter.position });
         }
         Ok(top)
@@ -132,6 +135,7 @@ impl Top {
         Header {
             splitter: self.splitter(units.last().map_or(end, |row| row.end), names.len()),
             sample: sample.take(SAMPLE_ROWS).map(|&row| row.clone()).collect(),
+            doubtful_title: None,
             is_final: self.rows.len() == TOP_ROWS || self.error.is_some(),
             names,
             line,
@@ -156,6 +160,10 @@ impl Top {
             names: names.into(),
             line: self.rows[index].line,
             units: Vec::new(),
+            doubtful_title: self.rows[..index]
+                .iter()
+                .rfind(|row| row.has_value())
+                .map(|row| row.line),
             sample: self.rows[index..].iter().take(SAMPLE_ROWS).cloned().collect(),
             splitter: self.splitter(start, names.len()),
             is_final: true,

@@ -8,7 +8,7 @@ use super::roles::{column, is_bookkeeping, is_named, possible_time, roles};
 use crate::cells::loose_number;
 use crate::dataset::{MAX_SIGNALS, repeated};
 use crate::flags::DataFlags;
-use crate::time::{Shape, shape};
+use crate::time::{Shape, is_likely_day, shape};
 
 /// The positions of a table's columns.
 pub(super) struct Layout {
@@ -156,7 +156,10 @@ impl Layout {
         });
         let units =
             header.units.iter().map(|row| format!("line {} was read as a row of units", row.line));
-        self.warnings.splice(..0, untimed.into_iter().chain(untraced).chain(units));
+        let title = header
+            .doubtful_title
+            .map(|line| format!("line {line} does not fit `columns`, and was read as a title"));
+        self.warnings.splice(..0, untimed.into_iter().chain(untraced).chain(units).chain(title));
     }
 }
 
@@ -194,12 +197,14 @@ fn paired(header: &Header, time: usize, free: &[usize]) -> Option<(usize, usize)
     };
     match shape(first.cell(time))? {
         Shape::TimeOfDay => {
+            // The column's name vouches for a spelling that only `time_format` can read.
             let is_dated = |column: &usize| {
                 let cell = first.cell(*column);
-                shape(cell) == Some(Shape::Date)
-                    || (loose_number(cell).is_none()
-                        && shape(cell).is_none()
-                        && cell.contains(|c: char| c.is_ascii_digit()))
+                match (shape(cell), loose_number(cell)) {
+                    (Some(shape), _) => shape == Shape::Date,
+                    (None, Some(number)) => is_likely_day(number),
+                    (None, None) => cell.contains(|c: char| c.is_ascii_digit()),
+                }
             };
             let named = free.iter().copied().filter(is_date).find(is_dated);
             Some((named.or_else(|| with_shape(Shape::Date))?, time))

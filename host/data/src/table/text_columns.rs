@@ -32,7 +32,7 @@ impl Unread {
     }
 
     pub(super) fn is_text(&self, numbers: usize) -> bool {
-        self.words > (numbers + self.damaged_numbers) * WORDS_FOR_A_NUMBER
+        self.words > numbers * WORDS_FOR_A_NUMBER + self.damaged_numbers
     }
 }
 

@@ -25,7 +25,10 @@ enum Notation {
     /// ISO 8601, or else one of the other spellings that start with a year.
     Iso(Dates),
     Dates(Dates),
-    TimeOfDay,
+    /// `is_short` if the first has two fields, which a stopwatch would mean otherwise.
+    TimeOfDay {
+        is_short: bool,
+    },
     Pattern(String),
 }
 
@@ -36,6 +39,8 @@ pub(crate) struct Clock {
     step: Option<f64>,
     /// The numbers so far, while too few have come to rule out Excel's days.
     watched: Option<Vec<f64>>,
+    /// The numbers were kept, though Excel's days would look the same.
+    could_be_days: bool,
     /// Whether there has been a time with no offset, and one with an offset other than 0.
     seen_local: bool,
     seen_offset: bool,
@@ -63,15 +68,17 @@ impl Clock {
             is_guessed: false,
             step: flags.step,
             watched: None,
+            could_be_days: false,
             seen_local: false,
             seen_offset: false,
             has_wrapped: false,
         };
         let number = cells::loose_number(&first);
         let is_likely_day = number.is_some_and(excel::is_likely_day);
+        let is_split_day = excel::with_time_of_day(&first).is_some();
         // New data need not be written as a model's training data was.
         let suits = |format: &&str| match *format {
-            EXCEL => is_likely_day,
+            EXCEL => is_likely_day || is_split_day,
             _ => {
                 let mut clock = named(Notation::named(format));
                 clock.read(&first, 0, &mut Numbers::default(), &mut Days::default()).is_ok()
@@ -81,7 +88,7 @@ impl Clock {
         if let Some(format) = flags.time_format.as_deref().or(trained) {
             return named(Notation::named(format));
         }
-        let mut watched = None;
+        let (mut watched, mut could_be_days) = (None, false);
         let notation = match spelling::shape(&first) {
             _ if is_likely_day => {
                 let numbers = cells.filter_map(|cell| cells::loose_number(&cell));
@@ -89,19 +96,23 @@ impl Clock {
                 if is_dated || excel::are_days(&numbers, flags.step) {
                     Notation::ExcelDays
                 } else {
+                    could_be_days = flags.step.is_none() && excel::could_be_days(&numbers);
                     watched = (numbers.len() < EXCEL_WATCH).then(Vec::new);
                     Notation::Number
                 }
             }
+            _ if is_split_day => Notation::ExcelDays,
             _ if number.is_some() => Notation::Number,
             None => Notation::Number,
-            Some(Shape::TimeOfDay) => Notation::TimeOfDay,
+            Some(Shape::TimeOfDay) => {
+                Notation::TimeOfDay { is_short: first.len() <= "23:59".len() }
+            }
             Some(_) if spelling::iso(&first).is_some() => {
                 Notation::Iso(Dates::with_pattern("%Y-%m-%d"))
             }
             Some(_) => Notation::Dates(Dates::settled_by(cells)),
         };
-        Self { is_guessed: true, watched, ..named(notation) }
+        Self { is_guessed: true, watched, could_be_days, ..named(notation) }
     }
 
     /// Says that no cell is still to come.
@@ -130,7 +141,13 @@ impl Clock {
             Notation::ExcelDays => Some(format!(
                 "`{column}` was read as Excel's day numbers, so times are in seconds; `time_format = \"{NUMBER}\"` keeps the numbers"
             )),
-            Notation::Dates(dates) => dates.doubtful().map(|date| {
+            Notation::Number if self.could_be_days => Some(format!(
+"`{column}` was read as plain numbers; if they are Excel's day numbers, set `time_format` to `{EXCEL}`"
+)),
+Notation::TimeOfDay { is_short: true } => Some(format!(
+"`{column}` was read as hours and minutes; for minutes and seconds, set `time_format` to `%M:%S`"
+)),
+Notation::Dates(dates) => dates.doubtful().map(|date| {
                 format!("the order of day and month in {} is ambiguous, which does not matter within that day; {}", quote(date), dates.help())
             }),
             _ => None,
@@ -181,6 +198,7 @@ impl Clock {
                     scale: Scale::Number,
                 });
             }
+            Notation::ExcelDays if cell.contains(':') => excel::with_time_of_day(cell),
             Notation::ExcelDays => {
                 let moment = number().and_then(|days| excel::moment(days, cell));
                 return Ok(Origin {
@@ -193,7 +211,7 @@ impl Clock {
                 parts => parts,
             },
             Notation::Dates(dates) => dates.read(cell)?,
-            Notation::TimeOfDay => spelling::time_of_day(cell),
+            Notation::TimeOfDay { .. } => spelling::time_of_day(cell),
             Notation::Pattern(pattern) => {
                 Some(spelling::by_pattern(pattern, cell).map_err(|cause| {
                     Error::invalid(format!("{} does not match `time_format`: {cause}", quote(cell)))

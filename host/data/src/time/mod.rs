@@ -9,6 +9,7 @@ mod spelling;
 mod unit;
 
 pub(crate) use self::clock::{Clock, Days};
+pub(crate) use self::excel::is_likely_day;
 pub use self::origin::Origin;
 pub(crate) use self::spelling::{Shape, shape};
 pub(crate) use self::unit::{seconds_in, split_unit};

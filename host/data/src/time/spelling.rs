@@ -9,10 +9,11 @@ use jiff::tz::Offset;
 
 /// The dates that need no `time_format`.
 #[rustfmt::skip]
-pub(super) const DATES: [&str; 28] = [
+pub(super) const DATES: [&str; 29] = [
     "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d",
     "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m.%d.%Y", "%d-%m-%Y", "%m-%d-%Y",
-    "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d",
+    "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d.%m.%y", "%y.%m.%d",
+    "%d-%m-%y", "%m-%d-%y", "%y-%m-%d",
     "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d/%b/%Y", "%a, %d %b %Y",
     "%b %d, %Y", "%b %d %Y", "%B %d, %Y", "%B %d %Y", "%A, %B %d, %Y",
 ];
