@@ -1,12 +1,12 @@
 //! A data file's bytes and text, unpacked if it is named `.gz`.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
-use surmise_sdk::files::read_text;
 use surmise_sdk::{Error, Result};
 
 /// The largest file, packed or not.
@@ -36,10 +36,11 @@ pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Error {
 pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>> {
     let too_large = || unreadable(path, "it is larger than 1 GiB");
     let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
-    if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_BYTES) {
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    if size > MAX_BYTES {
         return Err(too_large());
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(size as usize);
     if is_packed(path) {
         let unpacked = MultiGzDecoder::new(file).take(MAX_BYTES + 1).read_to_end(&mut bytes);
         unpacked.map_err(|cause| {
@@ -59,10 +60,12 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>> {
 
 /// UTF-8, or UTF-16 with a byte order mark.
 pub(crate) fn text(path: &Path) -> Result<String> {
-    if !is_packed(path) {
-        return read_text(path);
-    }
-    match encoding_rs::UTF_8.decode(&bytes(path)?) {
+    let bytes = bytes(path)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        // Copying a large file would take as long as splitting it.
+        (Cow::Borrowed(text), _, false) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(|_| not_text().in_file(path.display()))
+        }
         (text, _, false) => Ok(text.into_owned()),
         (text, _, true) => {
             let good = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));

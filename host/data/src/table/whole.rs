@@ -75,8 +75,8 @@ struct Table {
 struct Gathered {
     label: Option<Label>,
     first_line: u64,
-    /// Empty in a table without times, as `times` is.
-    lines: Vec<u64>,
+    /// Empty in a table without times, as `times` is. A file is too small for more than 32 bits.
+    lines: Vec<u32>,
     times: Vec<f64>,
     earliest: (f64, Origin),
     readings: Vec<Vec<f64>>,
@@ -107,7 +107,7 @@ impl Table {
         }
         let rows = &mut self.traces[trace];
         if self.decoder.layout.time.is_some() {
-            rows.lines.push(line.number);
+            rows.lines.push(line.number as u32);
             rows.times.push(time);
             if time < rows.earliest.0 {
                 rows.earliest = (time, as_origin);
@@ -264,7 +264,7 @@ impl Gathered {
         order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
         let groups = || order.chunk_by(|&a, &b| times[a] == times[b]);
         let rule = match (rule, groups().find(|rows| rows.len() > 1)) {
-            (None, Some(rows)) => return Err([self.lines[rows[0]], self.lines[rows[1]]]),
+            (None, Some(rows)) => return Err([rows[0], rows[1]].map(|row| self.lines[row].into())),
             (rule, _) => rule.unwrap_or(Duplicates::First),
         };
         for readings in &mut self.readings {

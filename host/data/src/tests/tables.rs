@@ -102,7 +102,7 @@ fn a_quote_never_swallows_rows() {
         refused("a.csv:3", text, "", "not closed");
     }
     for text in [open, &open.replace("900,ok", "900,6\"")] {
-        check("a.tsv", text.replace(',', "\t"), "", "0,1,2 x=1,1,900", &["`note` holds text"]);
+        check("a.tsv", text.replace(',', "\t"), "--signals;x", "0,1,2 x=1,1,900", &[]);
     }
 }
 
