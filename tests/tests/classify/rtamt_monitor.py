@@ -2,7 +2,7 @@
 
 Usage: rtamt_monitor.py MODE FORMULAS DATA STEP_IN_SECONDS
 
-`first` gives each trace's first sample, `series` all samples, and `online` the last update of the online monitor.
+`first` gives each trace's first sample, `series` all, and `online` the online monitor's last update.
 """
 
 import csv
@@ -13,11 +13,12 @@ import time
 from contextlib import redirect_stdout
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import rtamt
 
 Trace = dict[str, list[float]]
+Specification: TypeAlias = rtamt.spec.abstract_specification.AbstractSpecification
 
 
 def read_traces(path: str) -> list[Trace]:
@@ -32,11 +33,11 @@ def read_traces(path: str) -> list[Trace]:
 
 
 # Robustness is given as text, because JSON has no infinities.
-def first(specification: Any, trace: Trace) -> str:
+def first(specification: Specification, trace: Trace) -> str:
     return repr(float(specification.evaluate(trace)[0][1]))
 
 
-def series(specification: Any, trace: Trace) -> list[str] | None:
+def series(specification: Specification, trace: Trace) -> list[str] | None:
     """None where RTAMT met an undefined value, after which its minima depend on their operands' order."""
     samples = specification.evaluate(trace)
     if any(math.isnan(value) for part in specification.ast.offline_results.values() for value in part):
@@ -44,7 +45,7 @@ def series(specification: Any, trace: Trace) -> list[str] | None:
     return [repr(float(robustness)) for _, robustness in samples]
 
 
-def online(specification: Any, trace: Trace) -> str:
+def online(specification: Specification, trace: Trace) -> str:
     specification.pastify()
     names = [name for name in trace if name != "time"]
     for at, *values in zip(trace["time"], *(trace[name] for name in names), strict=True):
