@@ -2,7 +2,10 @@
 
 #![allow(unsafe_code)]
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::{AsFd, AsRawFd};
+use std::sync::atomic::Ordering;
 
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::flag::{register, register_conditional_shutdown};
@@ -31,6 +34,37 @@ pub(crate) fn catch() -> Result<Cancel> {
         register(signal, cancel.clone()).map_err(failure)?;
     }
     Ok(cancel)
+}
+
+/// Standard input, which fails once a signal has been caught.
+pub(crate) struct InterruptibleInput {
+    /// Unbuffered, so that `poll` sees all that is left to read.
+    file: File,
+    cancel: Cancel,
+}
+
+impl InterruptibleInput {
+    pub(crate) fn open(cancel: Cancel) -> Result<Self> {
+        let file = io::stdin().as_fd().try_clone_to_owned().map_err(failure)?.into();
+        Ok(Self { file, cancel })
+    }
+}
+
+impl Read for InterruptibleInput {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const PATIENCE_MS: i32 = 100;
+        let mut watched =
+            libc::pollfd { fd: self.file.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        loop {
+            // SAFETY: the pointer is to one `pollfd`, as the count says.
+            let is_ready = unsafe { libc::poll(&mut watched, 1, PATIENCE_MS) } > 0;
+            if self.cancel.load(Ordering::Relaxed) {
+                return Err(io::Error::other("interrupted"));
+            } else if is_ready {
+                return self.file.read(buffer);
+            }
+        }
+    }
 }
 
 fn is_ignored(signal: i32) -> bool {

@@ -14,7 +14,6 @@ mod pace;
 mod recording;
 mod resample;
 mod sampler;
-mod shown_time;
 mod source;
 mod table;
 #[cfg(test)]
@@ -36,9 +35,9 @@ pub use self::pace::Pace;
 pub use self::recording::{Recording, Recordings};
 pub use self::resample::Affected;
 pub use self::sampler::{Filled, Refusal, Sampler};
-pub use self::shown_time::own_time;
 pub use self::table::{Row, Rows, Stream};
 pub use self::time::Origin;
+pub use self::time::shown::own_time;
 
 /// Reads a data file or folder into evenly sampled traces. Warnings start with the path.
 pub fn read(path: &Path, flags: &DataFlags) -> Result<Dataset> {

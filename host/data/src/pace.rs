@@ -60,10 +60,6 @@ impl Recordings {
     }
 }
 
-pub(crate) fn no_reading(trace: &str, signal: &str) -> Error {
-    Error::invalid(format!("trace `{trace}` has no reading of `{signal}`"))
-}
-
 pub(crate) fn too_many_samples(trace: &str, samples: f64, step: f64) -> Error {
     Error::invalid(format!(
         "trace `{trace}` would have {samples} samples at a step of {step}, which adds over 50 million values to the data"

@@ -41,9 +41,7 @@ impl Recordings {
     pub(crate) fn refuse_emptiness(&self, path: &Path) -> Result<()> {
         for Recording { name, place, readings, .. } in &self.traces {
             if let Some(signal) = readings.iter().position(|readings| are_all_gaps(readings)) {
-                let message =
-                    format!("trace `{name}` has no reading of `{}`", self.signals[signal]);
-                return Err(Error::invalid(message).in_file(place));
+                return Err(no_reading(name, &self.signals[signal]).in_file(place));
             }
         }
         if self.traces.is_empty() { Err(no_traces(path.display())) } else { Ok(()) }
@@ -89,4 +87,8 @@ pub(crate) fn with_unnamed_signals(
 
 pub(crate) fn too_many_signals(file: impl Display) -> Error {
     Error::invalid(format!("the data has more than {}", count(MAX_SIGNALS, "signal"))).in_file(file)
+}
+
+pub(crate) fn no_reading(trace: &str, signal: &str) -> Error {
+    Error::invalid(format!("trace `{trace}` has no reading of `{signal}`"))
 }

@@ -9,8 +9,8 @@ use surmise_sdk::stl::{Moment, Trace};
 use surmise_sdk::{Error, Result};
 
 use crate::flags::Interpolation;
-use crate::pace::{MAX_ADDED_VALUES, TOLERANCE, no_reading, too_many_samples};
-use crate::recording::Recording;
+use crate::pace::{MAX_ADDED_VALUES, TOLERANCE, too_many_samples};
+use crate::recording::{Recording, no_reading};
 
 /// In steps: what rounding alone does to a time.
 const ROUNDING: f64 = 1e-6;

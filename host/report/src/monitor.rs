@@ -98,7 +98,9 @@ fn row(sketch: &Sketch, Violation { start, end, robustness, cause }: &Violation)
         }
         _ => Default::default(),
     };
-    let (start, end, robustness) = (when(*start), when(*end), short(*robustness));
+    let start = when(*start);
+    let (end, robustness) =
+        robustness.map_or(("not over".into(), String::new()), |it| (when(*end), short(it)));
     format!(
         "<tr><td>{start}<td>{end}<td class=\"number\">{robustness}<td><code>{}</code><td class=\"number\">{value}<td>{at}",
         escape(why(cause))

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::Ordering;
 
 use surmise_engine::signals::{Monitoring, Wanted};
 use surmise_report::MonitorReport;
@@ -9,6 +10,7 @@ use surmise_sdk::Result;
 
 use crate::cli::MonitorArgs;
 use crate::exit::Exit;
+use crate::signals::{self, InterruptibleInput};
 use crate::terminal::written;
 
 pub(super) fn run(arguments: &MonitorArgs) -> Result<Exit> {
@@ -22,11 +24,19 @@ pub(super) fn run(arguments: &MonitorArgs) -> Result<Exit> {
     let mut stdout = io::stdout().lock();
     let mut print = |lines: &[u8]| written(stdout.write_all(lines).and_then(|()| stdout.flush()));
     let monitoring = Monitoring::new(formula, data, wanted, report.is_some(), &mut print)?;
-    let monitored = if file == Path::new("-") {
-        monitoring.stream(&mut io::stdin().lock())
-    } else {
-        monitoring.file(file)
-    }?;
-    report.map(|report| report.write(&monitored)).transpose()?;
-    Ok(Exit::found_unless(!monitored.has_violation))
+    let is_stream = file == Path::new("-");
+    // A stream that has no end is stopped with Ctrl-C, and its report must outlive that.
+    let cancel = (is_stream && report.is_some()).then(signals::catch).transpose()?;
+    let monitored = match &cancel {
+        Some(cancel) => monitoring.stream(&mut InterruptibleInput::open(cancel.clone())?),
+        None if is_stream => monitoring.stream(&mut io::stdin().lock()),
+        None => monitoring.file(file),
+    };
+    if let (Some(report), Ok(monitored)) = (report, &monitored) {
+        report.write(monitored)?;
+    }
+    match monitored.and_then(|it| it.failure.map_or(Ok(it.has_violation), Err)) {
+        Err(_) if cancel.is_some_and(|it| it.load(Ordering::Relaxed)) => Ok(Exit::Stopped),
+        outcome => outcome.map(|has_violation| Exit::found_unless(!has_violation)),
+    }
 }

@@ -38,7 +38,7 @@ pub use atom::{Atom, Side, Test};
 pub use decimal::shortest_decimal;
 pub use formula::{Formula, Function, Operator, Relation, Statistic, Term, Window};
 pub use lexer::names_in;
-pub use logic::Verdict;
+pub use logic::{Doubt, Verdict};
 pub use monitor::{Cause, Event, Monitor, Seen, Violations};
 pub use parser::ParseError;
 pub use sliding::Moment;

@@ -1,6 +1,6 @@
 //! What operators make of their operands' values at one sample.
 
-use crate::{Formula, Function, Operator, Relation};
+use crate::{Formula, Function, Operator, Relation, Term};
 
 pub(crate) const TOP: f64 = f64::INFINITY;
 
@@ -12,20 +12,45 @@ pub struct Verdict {
     pub holds: bool,
     /// By how much it holds (positive) or fails (negative).
     pub robustness: f64,
-    /// Whether `holds` rests on a window that starts after the trace's end.
-    pub is_vacuous: bool,
+    /// What `holds` rests on, if the readings alone do not decide it.
+    pub doubt: Option<Doubt>,
 }
 
 impl Verdict {
     pub(crate) fn new(truth: f64, margin: f64) -> Self {
-        Self { holds: truth > 0.0, robustness: margin + 0.0, is_vacuous: truth.is_finite() }
+        Self { holds: truth > 0.0, robustness: margin + 0.0, doubt: Doubt::of(truth) }
+    }
+}
+
+/// What a verdict may rest on in place of readings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// A window that starts after the trace's end.
+    EmptyWindow,
+    /// A comparison with an undefined value, such as 0/0.
+    Undefined,
+}
+
+/// The sizes of a truth value that has each doubt.
+const EMPTY_WINDOW: f64 = 1.0;
+const UNDEFINED: f64 = 2.0;
+
+impl Doubt {
+    #[inline]
+    pub(crate) fn of(truth: f64) -> Option<Self> {
+        match truth.abs() {
+            EMPTY_WINDOW => Some(Self::EmptyWindow),
+            UNDEFINED => Some(Self::Undefined),
+            _ => None,
+        }
     }
 }
 
 /// What a formula's values mean. In both, `and` is the minimum, `or` the maximum and `not` the negation.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Logic {
-    /// ±∞, or ±1 where more samples could have told otherwise: Kleene's third value, with a leaning.
+    /// ±∞, or finite where there is a [`Doubt`]: Kleene's third value, with a leaning.
     Truth,
     /// Robustness. A zero is positive where its comparison holds.
     Margin,
@@ -35,7 +60,11 @@ impl Logic {
     #[inline]
     pub(crate) fn compare(self, left: f64, relation: Relation, right: f64) -> f64 {
         let distance = if left == right { 0.0 } else { (left - right).abs() };
-        let size = if self == Self::Truth || distance.is_nan() { TOP } else { distance };
+        let size = match (self, distance.is_nan()) {
+            (Self::Margin, false) => distance,
+            (Self::Truth, true) => UNDEFINED,
+            _ => TOP,
+        };
         if relation.holds(left, right) { size } else { -size }
     }
 
@@ -48,7 +77,7 @@ impl Logic {
 
     /// What `eventually` gives for a window past the trace's end.
     pub(crate) fn empty_window(self) -> f64 {
-        if self == Self::Truth { -1.0 } else { -TOP }
+        if self == Self::Truth { -EMPTY_WINDOW } else { -TOP }
     }
 }
 
@@ -59,7 +88,28 @@ impl Formula {
 
     /// Whether truth says more than the sign of the margin does.
     pub(crate) fn needs_truth(&self) -> bool {
-        self.has_iff() || self.contains(|it| it.window_ahead().is_some_and(|it| it.start > 0))
+        self.has_iff()
+            || self.contains(|it| match it {
+                Self::Compare(left, _, right) => {
+                    left.may_be_undefined() || right.may_be_undefined()
+                }
+                _ => it.window_ahead().is_some_and(|it| it.start > 0),
+            })
+    }
+}
+
+impl Term {
+    /// Leaves out sums and products that overflow.
+    fn may_be_undefined(&self) -> bool {
+        match self {
+            Self::Number(_) | Self::Signal(_) => false,
+            Self::Apply(Function::Abs, inner) | Self::Moving(_, inner, _) => {
+                inner.may_be_undefined()
+            }
+            Self::Combine(_, Operator::Divide | Operator::Power, _) => true,
+            Self::Combine(left, _, right) => left.may_be_undefined() || right.may_be_undefined(),
+            Self::Apply(..) | Self::Robustness(_) => true,
+        }
     }
 }
 

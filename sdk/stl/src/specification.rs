@@ -12,7 +12,9 @@ pub struct Specification {
     pub(crate) signature: Signature,
     signals: Vec<usize>,
     unused: Vec<String>,
+    hidden: Vec<String>,
     has_units: bool,
+    narrowest_spread: f64,
 }
 
 impl Specification {
@@ -22,7 +24,7 @@ impl Specification {
         signals: &[String],
         seconds_per_unit: f64,
     ) -> Result<Self, ParseError> {
-        let Parsed { formula, scale, signals: named, unused } =
+        let Parsed { formula, scale, signals: named, unused, hidden } =
             parser::parse(text, signals, Scale::exact(seconds_per_unit))?;
         Ok(Self {
             text: text.into(),
@@ -31,7 +33,9 @@ impl Specification {
             signature: Signature { marks: scale.marks, ..Signature::new(signals.into(), 1.0) },
             signals: named.into_iter().collect(),
             unused,
+            hidden,
             has_units: scale.has_units,
+            narrowest_spread: scale.narrowest_spread,
         })
     }
 
@@ -51,6 +55,16 @@ impl Specification {
         &self.unused
     }
 
+    /// The signals that are not read, since it defines their names.
+    pub fn hidden(&self) -> &[String] {
+        &self.hidden
+    }
+
+    /// Whether a `spread` sees one sample at a time, and so is always 0, if they are `step` apart.
+    pub fn has_blind_spread(&self, step: f64) -> bool {
+        self.narrowest_spread < 0.99 * step
+    }
+
     /// Whether a bound names its unit.
     pub fn has_units(&self) -> bool {
         self.has_units
@@ -64,7 +78,14 @@ impl Specification {
     /// Whether a verdict may have to wait for the trace's end. `less_always` leaves out a leading `always`.
     pub fn waits_for_the_end(&self, less_always: bool) -> bool {
         let formula = if less_always { self.less_always().1 } else { &self.formula };
-        formula.contains(|it| it.window_ahead().is_some_and(|window| window.end == usize::MAX))
+        has_endless_window(formula)
+    }
+
+    /// Whether even the first sample's verdict may need all samples to be remembered.
+    pub fn nests_an_endless_window(&self) -> bool {
+        self.formula.contains(|it| {
+            it.window_ahead().is_some() && it.operands().into_iter().any(has_endless_window)
+        })
     }
 
     /// Each comparison of a signal with a number, as the signal's position and that number.
@@ -93,6 +114,10 @@ impl Specification {
     pub(crate) fn time(&self, bound: usize) -> f64 {
         self.signature.marks.get(bound).copied().unwrap_or(f64::INFINITY)
     }
+}
+
+fn has_endless_window(formula: &Formula) -> bool {
+    formula.contains(|it| it.window_ahead().is_some_and(|window| window.end == usize::MAX))
 }
 
 fn looks_back(formula: &Formula) -> bool {

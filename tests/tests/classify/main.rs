@@ -3,6 +3,7 @@
 mod files;
 mod interop;
 mod monitor;
+mod pipes;
 
 use serde_json::{Value, json};
 use surmise_tests::Sandbox;

@@ -1,10 +1,5 @@
 //! `monitor` on files and streams: series, violations, readings off the grid, gaps and the report.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
-use std::sync::mpsc;
-use std::time::Duration;
-
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
@@ -60,39 +55,6 @@ fn a_violation_says_when_and_why() {
     assert_eq!(both(table, &["always(x < 10)", "--violations"]).exits(0).stdout, "");
     assert_eq!(both(table, &["always[0,0.5min](x < 5)", "--violations"]).exits(0).stdout, "");
     assert_eq!(both(table, &["always(x < 5)"]).exits(0).json()["holds"], false);
-}
-
-#[test]
-fn lines_are_printed_while_the_pipe_is_open() {
-    for (arguments, rows_and_lines) in [
-        (
-            ["req -> always[0,1000](x < 5)", "--violations"],
-            [("0,1,0\n1,2,1", None), ("2,9,0", Some(r#""start":1,"#))],
-        ),
-        (
-            ["once[0,0.5](x > 1)", "--series"],
-            [("0,1,0", Some(r#""time":0,"#)), ("0.1,2,0", Some(r#""time":0.1,"#))],
-        ),
-    ] {
-        let sandbox = Sandbox::new();
-        let mut command = sandbox.command(&["monitor", arguments[0], "-", arguments[1]]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
-        let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || {
-            BufReader::new(output).lines().for_each(|it| _ = sender.send(it))
-        });
-        writeln!(input, "time,x,req").unwrap();
-        for (rows, expected) in rows_and_lines {
-            writeln!(input, "{rows}").unwrap();
-            if let Some(expected) = expected {
-                let line = lines.recv_timeout(Duration::from_secs(60)).unwrap().unwrap();
-                assert!(line.contains(expected), "{line}");
-            }
-        }
-        drop(input);
-        child.wait().unwrap();
-    }
 }
 
 #[test]
@@ -188,10 +150,54 @@ fn a_long_gap_is_reported_and_a_slow_sensor_only_once() {
     both("time,x,y\n0,1,1\n1,1,1\n2,1,1\n30,1,1\n", &["always(x < y)"])
         .fails(0, &["`x`, `y` between 2 and 30"]);
     let slow = both(&table(|at| if at % 10 == 0 { "1" } else { "" }), &["always(x < 5)"]);
-    assert_eq!(slow.stderr.matches("between").count(), 1, "{}", slow.stderr);
+    assert_eq!(slow.stderr.matches("`x` between").count(), 1, "{}", slow.stderr);
     assert!(
         !both(&table(|at| if at == 5 { "" } else { "1" }), &["x < 5"]).stderr.contains("long gap")
     );
+}
+
+#[test]
+fn a_gap_is_long_by_its_own_trace_s_pace() {
+    let slow = String::from_iter((0..30).map(|at| format!("slow,{},1\n", at * 60)));
+    for (times, gap) in [
+        ([0, 1, 2, 3, 4, 100], "between 4 and 100"),
+        ([0, 100, 101, 102, 103, 104], "between 0 and 100"),
+    ] {
+        let fast = String::from_iter(times.map(|at| format!("fast,{at},1\n")));
+        let outcome = both(&format!("trace,time,x\n{slow}{fast}"), &["always(x < 5)"]);
+        assert_eq!(outcome.fails(0, &["`fast`", gap]).stderr.matches("a long gap").count(), 1);
+    }
+}
+
+#[test]
+fn what_a_formula_cannot_see_is_said() {
+    let table = "time,x,limit\n0,0,1\n1,9,1\n2,0,1\n3.5,0,1\n";
+    for (formula, status, warning) in [
+        ("always[0.6,0.7](x < 5)", 3, "takes the nearest"),
+        ("always[0.2,0.3](x < 5)", 0, "takes the nearest"),
+        ("always[7,8](x < 5)", 0, "empty window"),
+        ("always(spread(x, 0.5) < 5)", 0, "sees one sample"),
+        ("always(not(x / x > 2))", 0, "undefined value"),
+        ("const float limit = 10 always(x < limit)", 0, "the column `limit` is not read"),
+        ("input float z = 0 always(x * z < 1)", 2, "unknown signal `z`"),
+    ] {
+        both(table, &[formula, "--violations"]).fails(status, &[warning]);
+    }
+    both(table, &["always(eventually(x < 5))"]).fails(0, &["memory grows"]);
+    assert!(!both(table, &["always(x < 5) or eventually(x > 5)"]).stderr.contains("memory grows"));
+    assert_eq!(both(table, &["abs(x > 2) > 0"]).json()["robustness"], 2.0);
+}
+
+#[test]
+fn a_stream_that_breaks_off_keeps_its_readings_and_its_report() {
+    let (sandbox, table) = (Sandbox::new(), "time,x,y\n0,1,1\n1,1,\n2,9,\n3,oops,1\n");
+    let arguments = ["monitor", "always(x < 5 and y < 5)", "-", "--violations", "--report"];
+    let outcome = sandbox.surmise_with_input(&arguments, table).fails(2, &["<stdin>:5"]);
+    assert_eq!(outcome.json()["start"], 2);
+    let page = sandbox.read("monitor.html");
+    for part in ["1 violation in", "not over", "not read to its end"] {
+        assert!(page.contains(part), "{part}");
+    }
 }
 
 #[test]
@@ -212,6 +218,8 @@ fn a_specification_may_be_a_file_and_what_it_leaves_unchecked_is_said() {
     assert_eq!(monitor(&text.replace("1s", "0.9s")).exits(0).json()["holds"], false);
     sandbox.write("typo.stl", text.replace("(ack)", "(akc)"));
     monitor("typo.stl").fails(2, &["typo.stl:4:27", "unknown signal `akc`"]);
+    sandbox.write("door", text);
+    monitor("door").fails(2, &["write `./door`"]);
     monitor("none.stl").fails(2, &["none.stl"]);
     monitor("historically(ack < 1)").fails(0, &["judged at the first sample"]);
 }

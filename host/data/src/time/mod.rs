@@ -5,6 +5,7 @@ mod dates;
 mod excel;
 mod moment;
 mod origin;
+pub(crate) mod shown;
 mod spelling;
 mod unit;
 

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Map, Value, json};
-use surmise_data::{Affected, DataFlags, Example, Purpose};
+use surmise_data::{DataFlags, Example, Purpose};
 use surmise_sdk::stl::vote;
 use surmise_sdk::{Error, Result};
 
-use super::notes::empty_window;
+use super::notes::Doubts;
 use super::number;
 use crate::model::{self, StlModel};
 
@@ -20,12 +20,12 @@ pub fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<
         Purpose { ignores_labels: true, columns: model.columns.clone(), ..Purpose::default() };
     let dataset =
         model::read_like(&model.signature, model.interpolation, file, &flags.for_command(purpose))?;
-    let (formulas, mut vacuous) = (model.formulas(), Affected::default());
+    let (formulas, mut doubts) = (model.formulas(), Doubts::default());
     let line = |Example { name, trace, .. }: &Example| {
         let (class, votes) = vote(&model.trees, trace, model.labels.len());
         let label = &model.labels[class];
         if let Some(tree) = model.tree() {
-            vacuous.note(name, formulas[class].1.verdict(trace).is_vacuous);
+            formulas[class].1.verdict(trace).doubt.into_iter().for_each(|it| doubts.note(name, it));
             return json!({ "trace": name, "label": label, "robustness": number(tree.robustness(trace)) });
         }
         let votes: Map<_, _> =
@@ -35,7 +35,7 @@ pub fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<
     let started = Instant::now();
     let lines = dataset.examples.iter().map(line).collect();
     tracing::debug!(seconds = started.elapsed().as_secs_f64(), "evaluated");
-    for warning in dataset.warnings.into_iter().chain(empty_window(&vacuous)) {
+    for warning in dataset.warnings.into_iter().chain(doubts.warnings()) {
         tracing::warn!("{warning}");
     }
     Ok(lines)

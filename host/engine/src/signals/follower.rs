@@ -11,6 +11,9 @@ use super::text::Text;
 pub(super) const STDIN: &str = "<stdin>";
 /// A stream's step is settled once this many intervals have come.
 const SETTLING_INTERVALS: usize = 1000;
+/// Before this many intervals, a step is not trusted if it would put over `MOST_BETWEEN` samples in one of them.
+const FEW_INTERVALS: usize = 10;
+const MOST_BETWEEN: f64 = 1000.0;
 /// The most samples that a stream's trace may have to remember, and after how many rows that is checked.
 const MAX_HELD: usize = 20_000_000;
 const CHECKED_EVERY: u64 = 1 << 16;
@@ -25,7 +28,10 @@ pub(super) struct Follower<'a> {
     /// Until the step is settled: the intervals so far, and each trace's last time.
     intervals: Vec<f64>,
     last_times: Vec<f64>,
-    has_narrow_window: bool,
+    /// The first step that rows were judged at, and whether a later one was far from it.
+    first_step: Option<f64>,
+    has_strayed: bool,
+    has_blind_spot: bool,
 }
 
 impl<'a> Follower<'a> {
@@ -80,7 +86,7 @@ impl<'a> Follower<'a> {
     /// If the input `is_over`, so is each trace. Otherwise only what is decided is printed.
     pub(super) fn finish(self, court: &mut Court, is_over: bool) -> Result<()> {
         for judge in self.judges {
-            let findings = if is_over { judge.finish(court) } else { Ok(judge.findings) };
+            let findings = if is_over { judge.finish(court) } else { Ok(judge.break_off(court)) };
             findings.map_err(|error| error.in_file(STDIN))?.print_verdict(court);
         }
         Ok(())
@@ -102,15 +108,31 @@ impl<'a> Follower<'a> {
                 None => self.last_times.push(time),
             }
         }
-        let (pace, is_first) = (Pace::of(self.intervals.clone(), flags), self.judges.is_empty());
-        let is_known = is_untimed || !self.intervals.is_empty();
-        if is_known
-            && (is_first || pace != court.pace)
-            && !self.has_narrow_window
-            && let Err(error) = court.specification.on_grid(pace.step)
+        if !is_untimed && self.intervals.is_empty() {
+            return;
+        }
+        let (mut pace, is_first) =
+            (Pace::of(self.intervals.clone(), flags), self.first_step.is_none());
+        let longest = self.intervals.iter().copied().fold(0.0, f64::max);
+        if !self.judges.is_empty()
+            && self.intervals.len() < FEW_INTERVALS
+            && longest > MOST_BETWEEN * pace.usual
         {
-            self.has_narrow_window = true;
-            court.notes.warn(text.narrow_window(&error, pace));
+            pace = Pace::of(vec![longest], flags);
+        }
+        let (step, first_step) = (pace.step, *self.first_step.get_or_insert(pace.step));
+        if !self.has_strayed && !(0.5..=2.0).contains(&(step / first_step)) {
+            self.has_strayed = true;
+            court.notes.warn_of_data(&format!(
+                "the step now seems to be {step}, but the first rows were judged at {first_step}; \
+                 give `--step` to get the verdicts that a file would"
+            ));
+        }
+        if !self.has_blind_spot && (is_first || pace != court.pace) {
+            for warning in text.blind_spots(court.specification, step) {
+                self.has_blind_spot = true;
+                court.notes.warn(warning);
+            }
         }
         court.pace = pace;
     }

@@ -2,15 +2,22 @@
 
 use surmise_data::{Filled, Gap, Gaps, Origin, Pace, Sampler};
 use surmise_sdk::Result;
-use surmise_sdk::stl::{Event, Moment, Monitor, Specification, Verdict, Violations};
+use surmise_sdk::stl::{Doubt, Event, Moment, Monitor, Specification, Verdict, Violations};
 
 use super::lines::{Lines, Subject};
-use super::monitor::Wanted;
 use super::notes::Notes;
 use super::sketch::Sketch;
 
 /// How many rows of a stream may wait for a signal's next reading.
 const PATIENCE: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    /// One for each trace.
+    Verdicts,
+    Series,
+    Violations,
+}
 
 /// What the traces of one run share.
 pub(super) struct Court<'a> {
@@ -38,7 +45,7 @@ pub(super) struct Findings {
     pub subject: Subject,
     /// On the whole trace, once that is decided.
     pub verdict: Option<Verdict>,
-    is_vacuous: bool,
+    doubts: Vec<Doubt>,
     sketch: Option<Sketch>,
 }
 
@@ -60,7 +67,7 @@ impl<'a> Judge<'a> {
             findings: Findings {
                 subject: Subject::new(name, origin),
                 verdict: None,
-                is_vacuous: false,
+                doubts: Vec::new(),
                 sketch: has_report.then(|| Sketch::new(name, origin)),
             },
         }
@@ -117,9 +124,18 @@ impl<'a> Judge<'a> {
         if let Some(violations) = violations {
             violations.finish(|event| findings.event(court, event));
         }
-        court.notes.vacuous(&findings.subject.name, findings.is_vacuous);
         court.sketches.extend(findings.sketch.take());
         Ok(findings)
+    }
+
+    /// The input has broken off: all rows so far are judged, but no window is cut short.
+    pub(super) fn break_off(mut self, court: &mut Court) -> Findings {
+        // Why the input broke off matters more than a signal that had no reading by then.
+        _ = self.sample(court, None);
+        let Self { gaps, mut findings, .. } = self;
+        gaps.finish().iter().for_each(|gap| findings.gap(court, gap));
+        court.sketches.extend(findings.sketch.take().map(Sketch::broken_off));
+        findings
     }
 }
 
@@ -131,7 +147,9 @@ impl Findings {
 
     #[inline]
     fn decided(&mut self, court: &mut Court, time: f64, verdict: Verdict) {
-        self.is_vacuous |= verdict.is_vacuous;
+        if let Some(doubt) = verdict.doubt {
+            self.doubt(court, doubt);
+        }
         match court.wanted {
             Wanted::Series => court.lines.verdict(&self.subject, Some(time), verdict),
             _ => self.verdict = Some(verdict),
@@ -139,13 +157,23 @@ impl Findings {
     }
 
     fn event(&mut self, court: &mut Court, event: Event) {
-        if court.wanted == Wanted::Violations {
-            self.is_vacuous |= event == Event::Vacuous;
-            court.has_violation |= event != Event::Vacuous;
-            court.lines.event(&self.subject, &event);
+        match event {
+            _ if court.wanted != Wanted::Violations => {}
+            Event::Doubt(doubt) => self.doubt(court, doubt),
+            _ => {
+                court.has_violation = true;
+                court.lines.event(&self.subject, &event);
+            }
         }
         if let Some(sketch) = &mut self.sketch {
             sketch.event(event);
+        }
+    }
+
+    fn doubt(&mut self, court: &mut Court, doubt: Doubt) {
+        if !self.doubts.contains(&doubt) {
+            self.doubts.push(doubt);
+            court.notes.doubt(&self.subject.name, doubt);
         }
     }
 

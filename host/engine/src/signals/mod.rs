@@ -14,8 +14,9 @@ use surmise_sdk::Error;
 use surmise_sdk::stl::ParseError;
 
 pub use self::eval::eval;
+pub use self::judge::Wanted;
 pub use self::lines::{Output, why};
-pub use self::monitor::{Monitored, Monitoring, Wanted};
+pub use self::monitor::{Monitored, Monitoring};
 pub use self::sketch::{Bucket, Sketch, Violation};
 
 /// JSON has no infinities.

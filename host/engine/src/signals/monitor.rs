@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use surmise_data::{self as data, DataFlags, Pace, Purpose, Recordings, Rows, Stream};
@@ -10,7 +10,7 @@ use surmise_sdk::stl::Specification;
 use surmise_sdk::{Error, Result};
 
 use super::follower::{Follower, STDIN};
-use super::judge::{Court, Judge};
+use super::judge::{Court, Judge, Wanted};
 use super::lines::{Lines, Output, Subject};
 use super::notes::Notes;
 use super::sketch::Sketch;
@@ -18,17 +18,11 @@ use super::text::Text;
 
 const MOST_DRAWN: usize = 12;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Wanted {
-    /// One for each trace.
-    Verdicts,
-    Series,
-    Violations,
-}
-
 pub struct Monitoring<'a> {
     text: Text,
     flags: DataFlags,
+    /// The columns whose names the formula defines, once the header is read.
+    hidden: Arc<OnceLock<Vec<String>>>,
     wanted: Wanted,
     has_report: bool,
     output: Output<'a>,
@@ -38,6 +32,8 @@ pub struct Monitoring<'a> {
 pub struct Monitored {
     /// Whether a violation was printed.
     pub has_violation: bool,
+    /// What stopped a stream before its end.
+    pub failure: Option<Error>,
     pub formula: String,
     pub source: String,
     pub warnings: Vec<String>,
@@ -56,11 +52,18 @@ impl<'a> Monitoring<'a> {
         output: Output<'a>,
     ) -> Result<Self> {
         let text = Text::of(formula)?;
-        let named = text.clone();
-        let select = move |columns: &[String]| Ok(named.parse(columns, None)?.signals().into());
+        let hidden = Arc::<OnceLock<_>>::default();
+        let (named, noted) = (text.clone(), hidden.clone());
+        let select = move |columns: &[String]| {
+            let specification = named.parse(columns, None)?;
+            if !specification.hidden().is_empty() {
+                noted.get_or_init(|| specification.hidden().into());
+            }
+            Ok(specification.signals().into())
+        };
         let purpose =
             Purpose { ignores_labels: true, select: Some(Arc::new(select)), ..Purpose::default() };
-        Ok(Self { text, flags: flags.for_command(purpose), wanted, has_report, output })
+        Ok(Self { text, flags: flags.for_command(purpose), hidden, wanted, has_report, output })
     }
 
     pub fn file(mut self, path: &Path) -> Result<Monitored> {
@@ -73,19 +76,19 @@ impl<'a> Monitoring<'a> {
         let mut court = self.court(&specification, signals, *seconds_per_unit, Some(path), pace);
         warnings.iter().for_each(|warning| court.notes.warn_of_data(warning));
         let on_grid = specification.on_grid(pace.step);
-        if let Err(error) = &on_grid {
-            if traces.iter().all(|recording| recording.as_trace(pace.step).is_some()) {
-                return Err(text.refuse(error));
-            }
-            court.notes.warn(text.narrow_window(error, pace));
+        if let Err(error) = &on_grid
+            && traces.iter().all(|recording| recording.as_trace(pace.step).is_some())
+        {
+            return Err(text.refuse(error));
         }
+        text.blind_spots(&specification, pace.step).into_iter().for_each(|it| court.notes.warn(it));
         for recording in traces {
             // Whole columns at a time are quicker, and give the same verdict.
             if let (true, Ok(formula)) = (is_plain, &on_grid)
                 && let Some(trace) = recording.as_trace(pace.step)
             {
                 let verdict = formula.verdict(&trace);
-                court.notes.vacuous(&recording.name, verdict.is_vacuous);
+                verdict.doubt.into_iter().for_each(|it| court.notes.doubt(&recording.name, it));
                 court.lines.verdict(
                     &Subject::new(&recording.name, recording.origin),
                     None,
@@ -119,8 +122,9 @@ impl<'a> Monitoring<'a> {
         let traces = follower.traces();
         let finished =
             follower.finish(&mut court, followed.as_ref().is_ok_and(|has_reader| *has_reader));
-        court.lines.flush().and(followed).and(finished)?;
-        conclude(court, text, traces)
+        let failure = followed.and(finished).err();
+        court.notes.kept.extend(failure.iter().map(|it| format!("not read to its end: {it}")));
+        Ok(Monitored { failure, ..conclude(court, text, traces)? })
     }
 
     /// Also warns of what the formula may not do as its author expects.
@@ -139,6 +143,11 @@ impl<'a> Monitoring<'a> {
             notes
                 .warn(format!("`{name}` is not checked, since the last assertion does not use it"));
         }
+        for name in self.hidden.get().into_iter().flatten() {
+            notes.warn_of_data(&format!(
+                "the column `{name}` is not read, since the formula defines that name"
+            ));
+        }
         if specification.has_units() && seconds_per_unit.is_none() {
             notes.warn_of_data("its times name no unit, and are taken as seconds");
         }
@@ -148,10 +157,12 @@ impl<'a> Monitoring<'a> {
                  put it under `always`, or give `--violations`"
                     .into(),
             );
-        } else if wanted != Wanted::Verdicts
-            && notes.is_live
-            && specification.waits_for_the_end(wanted == Wanted::Violations)
-        {
+        }
+        let has_endless_window = match wanted {
+            Wanted::Verdicts if !self.has_report => specification.nests_an_endless_window(),
+            _ => specification.waits_for_the_end(wanted != Wanted::Series),
+        };
+        if notes.is_live && has_endless_window {
             notes.warn(
                 "a window has no end, so lines may wait for the end of the input, and memory grows till then; \
                  bound it, or give `--violations` for a leading `always`"
@@ -185,6 +196,7 @@ fn conclude(mut court: Court, text: Text, traces: usize) -> Result<Monitored> {
     };
     Ok(Monitored {
         has_violation: court.has_violation,
+        failure: None,
         formula: text.formula,
         source: court.notes.source,
         warnings: court.notes.kept,

@@ -1,6 +1,9 @@
 //! The warnings of a monitor: logged as they arise, and kept for its report.
 
+use std::collections::BTreeMap;
+
 use surmise_data::{Affected, Filled, Interpolation};
+use surmise_sdk::stl::Doubt;
 use surmise_text::count;
 
 /// How many long gaps of a file are listed, and how many warnings a report shows.
@@ -17,14 +20,13 @@ pub(super) struct Notes {
     gaps: usize,
     rows_filled: Affected,
     cells_filled: Affected,
-    vacuous: Affected,
+    doubts: Doubts,
 }
 
 impl Notes {
     pub(super) fn new(source: String, is_live: bool, interpolation: Interpolation) -> Self {
-        let [rows_filled, cells_filled, vacuous] = <[Affected; 3]>::default();
-        let kept = Vec::new();
-        Self { source, is_live, interpolation, kept, gaps: 0, rows_filled, cells_filled, vacuous }
+        let (rows_filled, cells_filled, doubts, kept) = Default::default();
+        Self { source, is_live, interpolation, kept, gaps: 0, rows_filled, cells_filled, doubts }
     }
 
     pub(super) fn warn(&mut self, warning: String) {
@@ -73,8 +75,12 @@ impl Notes {
         ]
     }
 
-    pub(super) fn vacuous(&mut self, trace: &str, is_vacuous: bool) {
-        self.vacuous.note(trace, is_vacuous);
+    /// On a stream, the first of each kind is told at once.
+    pub(super) fn doubt(&mut self, trace: &str, doubt: Doubt) {
+        self.doubts.note(trace, doubt);
+        if self.is_live && self.doubts.0[&doubt].count == 1 {
+            self.warn(rests_on(doubt, &format!("trace `{trace}`")));
+        }
     }
 
     pub(super) fn finish(&mut self, traces: usize, step: f64) {
@@ -87,18 +93,37 @@ impl Notes {
             let more = self.gaps.checked_sub(MOST_GAPS).filter(|more| *more > 0);
             let more = more.map(|more| format!("and {}", count(more, "more long gap")));
             more.iter().chain(filled.iter().flatten()).for_each(|it| self.warn_of_data(it));
+            self.doubts.warnings().into_iter().for_each(|warning| self.warn(warning));
         }
-        empty_window(&self.vacuous).into_iter().for_each(|warning| self.warn(warning));
     }
 }
 
-/// An empty window decides a formula with infinite robustness, which would read as certainty.
-pub(super) fn empty_window(Affected { count: traces, first }: &Affected) -> Option<String> {
-    (*traces > 0).then(|| {
-        format!(
-            "a verdict rests on an empty window, which starts after the end of {}, first `{first}`; \
-             there `always` holds and `eventually` fails",
-            count(*traces, "trace")
-        )
-    })
+/// The traces with each doubt. Their robustness may be infinite, which would read as certainty.
+#[derive(Default)]
+pub(super) struct Doubts(BTreeMap<Doubt, Affected>);
+
+impl Doubts {
+    pub(super) fn note(&mut self, trace: &str, doubt: Doubt) {
+        self.0.entry(doubt).or_default().note(trace, true);
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let warning = |(doubt, Affected { count: traces, first }): (&Doubt, &Affected)| {
+            rests_on(*doubt, &format!("{}, first `{first}`", count(*traces, "trace")))
+        };
+        self.0.iter().map(warning).collect()
+    }
+}
+
+fn rests_on(doubt: Doubt, traces: &str) -> String {
+    match doubt {
+        Doubt::EmptyWindow => format!(
+            "a verdict rests on an empty window, which starts after the end of {traces}; \
+             there `always` holds and `eventually` fails"
+        ),
+        _ => format!(
+            "a verdict rests on an undefined value, such as 0/0, in {traces}; \
+             a comparison with one fails, so its negation holds"
+        ),
+    }
 }

@@ -27,7 +27,8 @@ impl Bucket {
 pub struct Violation {
     pub start: f64,
     pub end: f64,
-    pub robustness: f64,
+    /// None if it was not over when the input broke off.
+    pub robustness: Option<f64>,
     pub cause: Cause,
 }
 
@@ -44,6 +45,8 @@ pub struct Sketch {
     /// The times of all violations, and of all long gaps. Past a limit, close ones are joined.
     pub failing: Vec<[f64; 2]>,
     pub gaps: Vec<[f64; 2]>,
+    /// The start and the cause of a violation that has not ended.
+    open: Option<(f64, Cause)>,
 }
 
 impl Sketch {
@@ -59,6 +62,7 @@ impl Sketch {
             listed,
             failing,
             gaps,
+            open: None,
         }
     }
 
@@ -82,11 +86,28 @@ impl Sketch {
     }
 
     pub(super) fn event(&mut self, event: Event) {
-        let Event::Ended { start, end, robustness, cause } = event else { return };
+        match event {
+            Event::Began { start, cause } => self.open = Some((start, cause)),
+            Event::Ended { start, end, robustness, cause } => {
+                self.add(Violation { start, end, robustness: Some(robustness), cause });
+            }
+            Event::Doubt(_) => {}
+        }
+    }
+
+    pub(super) fn broken_off(mut self) -> Self {
+        if let (Some((start, cause)), Some(bucket)) = (self.open.take(), self.buckets.last()) {
+            self.add(Violation { start, end: bucket.last, robustness: None, cause });
+        }
+        self
+    }
+
+    fn add(&mut self, violation: Violation) {
+        self.open = None;
         self.violations += 1;
-        shade(&mut self.failing, [start, end]);
+        shade(&mut self.failing, [violation.start, violation.end]);
         if self.listed.len() < MOST_LISTED {
-            self.listed.push(Violation { start, end, robustness, cause });
+            self.listed.push(violation);
         }
     }
 

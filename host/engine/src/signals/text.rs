@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use surmise_data::Pace;
 use surmise_sdk::files::read_text;
 use surmise_sdk::stl::{ParseError, Specification};
 use surmise_sdk::{Error, Result};
@@ -27,7 +26,11 @@ impl Text {
     }
 
     pub(super) fn refuse(&self, error: &ParseError) -> Error {
-        point_at(&self.formula, &self.place, error)
+        let refusal = point_at(&self.formula, &self.place, error);
+        if Path::new(&self.formula).is_file() {
+            return refusal.with_help(format!("to read the file, write `./{}`", self.formula));
+        }
+        refusal
     }
 
     pub(super) fn parse(
@@ -39,10 +42,15 @@ impl Text {
             .map_err(|error| self.refuse(&error))
     }
 
-    pub(super) fn narrow_window(&self, error: &ParseError, Pace { step, .. }: Pace) -> String {
-        let window = &self.formula[error.span.clone()];
-        format!(
-            "at a step of {step}, no sample lies in the window {window}, so it takes the nearest"
-        )
+    /// What the formula cannot see in samples that are `step` apart.
+    pub(super) fn blind_spots(&self, specification: &Specification, step: f64) -> Vec<String> {
+        let window = specification.on_grid(step).err().map(|error| {
+            let window = &self.formula[error.span];
+            format!("no sample lies in the window {window}, so it takes the nearest")
+        });
+        let spread = specification
+            .has_blind_spread(step)
+            .then(|| "a `spread` is so narrow that it sees one sample, and is 0".into());
+        window.into_iter().chain(spread).map(|it| format!("at a step of {step}, {it}")).collect()
     }
 }

@@ -6,6 +6,7 @@ mod degree;
 mod network;
 mod node;
 mod pairs;
+mod scope;
 mod stretch;
 mod violations;
 mod windows;

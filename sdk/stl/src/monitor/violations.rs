@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use super::degree::{Compared, Degree, Witness};
 use super::network::{Demand, Network};
 use super::node::{Arrival, Wire};
-use crate::logic::Logic;
+use super::scope::Scope;
+use crate::logic::{Doubt, Logic};
 use crate::{Formula, Moment, Specification, Term};
 
 /// What [`Violations`] reports.
@@ -16,8 +17,8 @@ pub enum Event {
     Began { start: f64, cause: Cause },
     /// It failed at each sample from `start` to `end`. `robustness` and `cause` are the worst sample's.
     Ended { start: f64, end: f64, robustness: f64, cause: Cause },
-    /// For the first time, a verdict rests on a window that starts after the trace's end.
-    Vacuous,
+    /// For the first time, a verdict has this doubt.
+    Doubt(Doubt),
 }
 
 /// Why a formula fails.
@@ -59,16 +60,13 @@ pub struct Violations<'a> {
     margin: Wire,
     /// The margins of `iff` and `xor` do not tell which operand is at fault.
     margins_tell_why: bool,
-    /// The first and last time to judge.
-    bounds: [f64; 2],
-    /// From the oldest sample that is not yet dealt with.
-    moments: VecDeque<Moment>,
+    scope: Scope,
     truths: VecDeque<Degree<Witness>>,
     margins: VecDeque<Degree<Witness>>,
     /// How many of the next margins are those of samples that hold, and were passed without them.
     late: usize,
     open: Option<Open>,
-    was_vacuous: bool,
+    doubts: Vec<Doubt>,
 }
 
 impl<'a> Violations<'a> {
@@ -81,30 +79,33 @@ impl<'a> Violations<'a> {
         let looks_ahead = formula.contains(|it| {
             it.window_ahead().is_some() || matches!(it, Formula::Next(_) | Formula::StrongNext(_))
         });
-        let truth = if looks_ahead || formula.has_iff() { compile(Logic::Truth) } else { margin };
+        let truth =
+            if looks_ahead || formula.needs_truth() { compile(Logic::Truth) } else { margin };
         Self {
             network,
             truth,
             margin,
             margins_tell_why: !formula.has_iff(),
-            bounds: [window.start, window.end].map(|it| specification.time(it)),
-            moments: VecDeque::new(),
+            scope: Scope::new(specification.time(window.start), specification.time(window.end)),
             truths: VecDeque::new(),
             margins: VecDeque::new(),
             late: 0,
             open: None,
-            was_vacuous: false,
+            doubts: Vec::new(),
         }
     }
 
     /// Takes a sample, with a value for each of the specification's signals.
     pub fn push(&mut self, moment: Moment, values: &[f64], mut report: impl FnMut(Event)) {
-        self.moments.push_back(moment);
+        self.scope.push(moment);
         self.run(Some((moment, values)), &mut report);
     }
 
     /// Ends the trace, and with it any violation.
     pub fn finish(mut self, mut report: impl FnMut(Event)) {
+        if self.scope.finish() {
+            self.doubt(Doubt::EmptyWindow, &mut report);
+        }
         self.run(None, &mut report);
         self.close(&mut report);
     }
@@ -123,17 +124,14 @@ impl<'a> Violations<'a> {
                 None => self.margins.push_back(margin),
             }
         }
-        while let (Some(&truth), Some(&Moment { time, slack })) =
-            (self.truths.front(), self.moments.front())
+        while let (Some(&truth), Some((time, is_judged))) =
+            (self.truths.front(), self.scope.oldest())
         {
-            let is_judged = (self.bounds[0] - slack..=self.bounds[1] + slack).contains(&time);
             if is_judged
                 && self.truth != self.margin
-                && truth.value.is_finite()
-                && !self.was_vacuous
+                && let Some(doubt) = Doubt::of(truth.value)
             {
-                self.was_vacuous = true;
-                report(Event::Vacuous);
+                self.doubt(doubt, report);
             }
             if is_judged && truth.value.is_sign_negative() {
                 if self.open.is_none() {
@@ -151,7 +149,14 @@ impl<'a> Violations<'a> {
                 self.late += usize::from(self.margins.pop_front().is_none());
             }
             self.truths.pop_front();
-            self.moments.pop_front();
+            self.scope.pop();
+        }
+    }
+
+    fn doubt(&mut self, doubt: Doubt, report: &mut dyn FnMut(Event)) {
+        if !self.doubts.contains(&doubt) {
+            self.doubts.push(doubt);
+            report(Event::Doubt(doubt));
         }
     }
 

@@ -68,14 +68,17 @@ pub(crate) struct Parsed {
     pub signals: BTreeSet<usize>,
     /// Named conditions that no later statement uses.
     pub unused: Vec<String>,
+    /// Signals whose names stand for a definition instead.
+    pub hidden: Vec<String>,
 }
 
 pub(crate) fn parse(text: &str, signals: &[String], scale: Scale) -> Result<Parsed> {
     let text = lexer::without_comments(text)?;
     let mut parser = Parser::new(&text, signals, scale)?;
     let formula = parser.statements()?;
-    let Parser { scale, named_signals: signals, names, .. } = parser;
-    Ok(Parsed { formula, scale, signals, unused: names.unused() })
+    let Parser { scale, named_signals, names, .. } = parser;
+    let hidden = signals.iter().filter(|it| names.is_used(it)).cloned().collect();
+    Ok(Parsed { formula, scale, signals: named_signals, unused: names.unused(), hidden })
 }
 
 /// How tightly an operator holds its operands, loosest first.
@@ -385,7 +388,7 @@ impl<'a> Parser<'a> {
 
     fn enclosed(&mut self, opening: char) -> Result<Expression> {
         self.expect(opening)?;
-        self.expression(Binding::LOOSEST)
+        Ok(Expression { ends_in_comparison: false, ..self.expression(Binding::LOOSEST)? })
     }
 
     fn signed(&mut self) -> Result<(Value, usize)> {

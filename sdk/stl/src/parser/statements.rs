@@ -30,6 +30,10 @@ impl Names {
         self.defined.contains_key(name)
     }
 
+    pub(super) fn is_used(&self, name: &str) -> bool {
+        self.defined.get(name).is_some_and(|it| it.is_used)
+    }
+
     pub(super) fn constant(&self, name: &str) -> Option<f64> {
         match self.defined.get(name)?.expression.value {
             Value::Term(Term::Number(number)) => Some(number),
@@ -157,7 +161,8 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    /// A type, a name and perhaps a value. A signal's readings come before any value.
+    /// A type, a name and perhaps a value. A signal's readings come before any value, and a variable's
+    /// starting number does not stand in for a column that the data lacks.
     fn variable(&mut self, is_constant: bool) -> Result<()> {
         self.name()?;
         let ((name, has_value), size) = (self.name()?, self.size);
@@ -168,7 +173,8 @@ impl Parser<'_> {
             // A constant is one number, even if the next statement starts with a minus.
             let value =
                 self.expression(if is_constant { Binding::Operand } else { Binding::LOOSEST })?;
-            if is_constant || !self.signals.contains(&name) {
+            let is_number = matches!(value.value, Value::Term(Term::Number(_)));
+            if is_constant || !(is_number || self.signals.contains(&name)) {
                 self.define(name, value, size)?;
             }
         }

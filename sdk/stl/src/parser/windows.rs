@@ -24,6 +24,8 @@ pub(crate) struct Scale {
     seconds_per_unit: f64,
     /// Whether some time named its unit.
     pub has_units: bool,
+    /// The least width of a `spread`.
+    pub narrowest_spread: f64,
 }
 
 impl Scale {
@@ -32,7 +34,13 @@ impl Scale {
     }
 
     pub(crate) fn exact(seconds_per_unit: f64) -> Self {
-        Self { step: None, marks: vec![0.0], seconds_per_unit, has_units: false }
+        Self {
+            step: None,
+            marks: vec![0.0],
+            seconds_per_unit,
+            has_units: false,
+            narrowest_spread: f64::INFINITY,
+        }
     }
 
     /// `round` picks a sample, from the time in steps and the error that this may have.
@@ -102,6 +110,9 @@ impl Parser<'_> {
         self.expect(',')?;
         let (width, unit) = self.time()?;
         let width = self.scale.in_own_unit(width, unit);
+        if statistic == Statistic::Spread {
+            self.scale.narrowest_spread = self.scale.narrowest_spread.min(width);
+        }
         Ok(self.scale.place(width, |steps, slack| match statistic {
             Statistic::Change if steps > 0.0 => (steps - 0.5).ceil().max(1.0),
             _ => (steps + slack).floor(),

@@ -1,7 +1,7 @@
 //! Monitors against the definition and against the evaluation of whole traces.
 
 use proptest::prelude::*;
-use surmise_stl::{Cause, Event, Formula, Moment, Monitor, Signature, Specification, Trace};
+use surmise_stl::{Cause, Doubt, Event, Formula, Moment, Monitor, Signature, Specification, Trace};
 use surmise_stl::{Verdict, Violations, Window};
 
 use crate::definition::Samples;
@@ -88,9 +88,22 @@ proptest! {
         let found = events(&specification(&text), &samples).into_iter().filter_map(|(_, event)| match event {
             Event::Began { start, .. } => Some(vec![start]),
             Event::Ended { start, end, robustness, .. } => Some(vec![start, end, robustness]),
-            Event::Vacuous => None,
+            Event::Doubt(_) => None,
         });
         prop_assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{}", text);
+    }
+
+    #[test]
+    fn a_leading_window_has_a_violation_just_if_it_fails(
+        formula in formulas(), trace in traces(), intervals in intervals(), start in 0..60u8, width in 0..9u8
+    ) {
+        let [start, end] = [start, start + width].map(|quarters| f64::from(quarters) / 4.0);
+        let text = format!("always[{start},{end}]({})", formula.to_text(&signature()));
+        let (specification, samples) = (specification(&text), spaced(&trace, &intervals));
+        let [(_, verdict)] = verdicts(Monitor::of_first_sample(&specification), &samples)[..] else { panic!() };
+        let events = Vec::from_iter(events(&specification, &samples).into_iter().map(|(_, event)| event));
+        prop_assert_eq!(verdict.holds, !events.iter().any(|it| matches!(it, Event::Began { .. })), "{}", text);
+        prop_assert!(verdict.doubt.is_none_or(|it| events.contains(&Event::Doubt(it))), "{}", text);
     }
 }
 
@@ -132,16 +145,19 @@ fn a_violation_is_announced_once_it_is_certain_with_its_cause() {
 }
 
 #[test]
-fn an_empty_window_is_noted_only_where_it_decides() {
-    for (text, is_vacuous) in [
-        ("always(x -> eventually[8,9](z == 0))", true),
-        ("always(x -> always[8,9](z > 0))", true),
-        ("always(x -> eventually[7,9](z == 0))", false),
-        ("always(y < 5 and eventually[8,9](z == 0))", false),
-        ("always(once[3,4](z == 0))", false),
+fn a_doubt_is_noted_only_where_it_decides() {
+    for (text, doubt) in [
+        ("always(x -> eventually[8,9](z == 0))", Some(Doubt::EmptyWindow)),
+        ("always(x -> always[8,9](z > 0))", Some(Doubt::EmptyWindow)),
+        ("always(x -> eventually[7,9](z == 0))", None),
+        ("always(y < 5 and eventually[8,9](z == 0))", None),
+        ("always(once[3,4](z == 0))", None),
+        ("always(y < 20 and not(y / y > 2))", Some(Doubt::Undefined)),
+        ("always(sqrt(y - 1) < 9)", Some(Doubt::Undefined)),
+        ("always(y > 0 -> y / y < 2)", None),
     ] {
         let verdict = Formula::parse(text, &signature()).unwrap().verdict(&ramp());
-        assert_eq!(verdict.is_vacuous, is_vacuous, "{text}");
+        assert_eq!(verdict.doubt, doubt, "{text}");
     }
 }
 

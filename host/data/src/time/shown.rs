@@ -1,6 +1,6 @@
 //! A sample's time, as its file would have it.
 
-use crate::Origin;
+use super::origin::Origin;
 
 /// `start + elapsed`, without the noise that taking them apart and adding them up has made.
 #[inline]
