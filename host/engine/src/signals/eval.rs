@@ -8,8 +8,8 @@ use surmise_data::{DataFlags, Example, Purpose};
 use surmise_sdk::stl::vote;
 use surmise_sdk::{Error, Result};
 
+use super::lines::number;
 use super::notes::Doubts;
-use super::number;
 use crate::model::{self, StlModel};
 
 pub fn eval(model: &StlModel, file: Option<&Path>, flags: &DataFlags) -> Result<Vec<Value>> {

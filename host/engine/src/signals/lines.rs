@@ -1,12 +1,11 @@
 //! A monitor's JSON lines. They are put together by hand, since a stream has millions.
 
 use serde::Serialize;
+use serde_json::Value;
 use surmise_data::{Origin, own_time};
 use surmise_sdk::Result;
 use surmise_sdk::stl::{Cause, Event, Verdict};
 use surmise_text::defused;
-
-use super::number;
 
 const CHUNK_BYTES: usize = 1 << 16;
 
@@ -29,8 +28,13 @@ impl Subject {
     }
 }
 
+/// JSON has no infinities.
+pub(super) fn number(value: f64) -> Value {
+    if value.is_finite() { value.into() } else { value.to_string().into() }
+}
+
 fn quoted(text: &str) -> String {
-    defused(&serde_json::Value::from(text).to_string()).into()
+    defused(&Value::from(text).to_string()).into()
 }
 
 /// What failed, in words.

@@ -9,33 +9,9 @@ mod notes;
 mod sketch;
 mod text;
 
-use serde_json::Value;
-use surmise_sdk::Error;
-use surmise_sdk::stl::ParseError;
-
 pub use self::eval::eval;
 pub use self::judge::Wanted;
 pub use self::lines::{Output, why};
 pub use self::monitor::{Monitored, Monitoring};
 pub use self::sketch::{Bucket, Sketch, Violation};
-
-/// JSON has no infinities.
-fn number(value: f64) -> Value {
-    if value.is_finite() { value.into() } else { value.to_string().into() }
-}
-
-/// The error, with the text around its cause and a mark under that.
-pub(crate) fn point_at(text: &str, place: &str, error: &ParseError) -> Error {
-    const CONTEXT: usize = 50;
-    let visible =
-        |part: &str| part.chars().map(|c| if c.is_control() { ' ' } else { c }).collect::<Vec<_>>();
-    let (earlier, later) = text.split_at(error.span.start);
-    let (line, own) = (earlier.matches('\n').count() + 1, earlier.rsplit('\n').next());
-    let [before, rest] = [own, later.lines().next()].map(|it| visible(it.unwrap_or_default()));
-    let lead = &before[before.len().saturating_sub(CONTEXT)..];
-    let excerpt: String = lead.iter().chain(rest.iter().take(CONTEXT)).collect();
-    let mark =
-        "^".repeat(text[error.span.clone()].chars().count().min(rest.len()).clamp(1, CONTEXT));
-    Error::invalid(format!("{error}\n{excerpt}\n{}{mark}", " ".repeat(lead.len())))
-        .in_file(format!("{place}:{line}:{}", before.len() + 1))
-}
+pub(crate) use self::text::point_at;
