@@ -63,11 +63,12 @@ def stream(bench: Bench, formula: str, flag: str, data: Path) -> tuple[float, fl
 
 
 def online(bench: Bench, data: Path) -> Rows:
+    """No comparison stands beside a future window, as RTAMT's `pastify` would delay it twice."""
     for formula, horizon in (
         ("x0 < 3", 0),
         ("(x0 > 2) implies once[0,10](x1 < 0)", 0),
-        (RESPONSE.format(10), 10),
-        (RESPONSE.format(1000), 1000),
+        ("eventually[0,10]((x0 > 2) and (x1 < 0))", 10),
+        ("eventually[0,1000]((x0 > 2) and (x1 < 0))", 1000),
         (UNTIL, 30),
     ):
         robustness, updates, whole = rtamt(bench, "online", formula, data)

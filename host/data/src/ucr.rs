@@ -72,18 +72,18 @@ pub(crate) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordi
         if ["label", "class", "target"].iter().any(|header| header.eq_ignore_ascii_case(cells[0])) {
             continue;
         }
-        let readings = vec![readings(
-            cells[1..].iter().copied(),
-            |cell| numbers.read(cell, number as u64),
-            &place,
-        )?];
+        let read = |cell: &str| numbers.read(cell, number as u64);
+        let mut values = readings(cells[1..].iter().copied(), read, &place)?;
+        // The archive pads shorter traces with NaN, which is no gap.
+        values
+            .truncate(values.iter().rposition(|value| !value.is_nan()).map_or(1, |last| last + 1));
         traces.push(Recording {
             name: traces.len().to_string(),
             label: cells::label(cells[0]),
             place,
             times: None,
             origin: Origin::default(),
-            readings,
+            readings: vec![values],
         });
     }
     numbers.refuse_ambiguity(path.display())?;

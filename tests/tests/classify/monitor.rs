@@ -157,6 +157,14 @@ fn a_long_gap_is_reported_and_a_slow_sensor_only_once() {
 }
 
 #[test]
+fn the_padding_of_a_short_ucr_trace_is_no_gap() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.tsv", format!("1\t1\t2{}\n", "\tNaN".repeat(9)));
+    let outcome = sandbox.surmise(&["monitor", "always(x0 < 5)", "a.tsv", "--format", "ucr"]);
+    assert_eq!((outcome.json()["robustness"].clone(), &outcome.stderr[..]), (json!(3.0), ""));
+}
+
+#[test]
 fn a_gap_is_long_by_its_own_trace_s_pace() {
     let slow = String::from_iter((0..30).map(|at| format!("slow,{},1\n", at * 60)));
     for (times, gap) in [
