@@ -131,7 +131,7 @@ fn exported_formulas_agree_with_rtamt() {
 fn rtamt_takes_the_export_of_a_model_at_30_hertz() {
     let sandbox = Sandbox::new();
     let row = |trace: u32, at: u32| {
-        let x = u32::from(trace % 2 == 1 && at == 47 || trace % 2 == 0 && at == 11);
+        let x = u32::from(at == if trace % 2 == 1 { 47 } else { 11 });
         format!("{trace},{:.6},{x},{}\n", f64::from(at) / 30.0, trace % 2)
     };
     let rows = (0..6).flat_map(|trace| (0..60).map(move |at| row(trace, at)));
