@@ -19,7 +19,8 @@ pub type ClassifierBox = Classifier_TO<'static, RBox<()>>;
 
 #[sabi_trait]
 pub trait Classifier: Send {
-    /// `layout` is `{"signals", "step", "labels"}`. Returns `{"trees"}`, each as a model file holds it.
+    /// `layout` is `{"signals", "step", "labels"}`, and perhaps `"costs"` for each label and `"recordings"` for
+    /// each trace. Returns `{"trees"}`, each as a model file holds it.
     #[sabi(last_prefix_field)]
     fn train(&mut self, layout: RStr<'_>, traces: RSlice<'_, Trace<'_>>) -> Outcome<Json>;
 }

@@ -87,6 +87,9 @@ pub struct Offer {
     /// The kinds of machine that a learner or tester is offered.
     #[serde(default = "basic_kinds")]
     pub machines: Vec<Kind>,
+    /// A classifier's.
+    #[serde(default)]
+    pub abilities: Vec<crate::Ability>,
 }
 
 fn basic_kinds() -> Vec<Kind> {

@@ -143,6 +143,12 @@ impl Plugin {
         self
     }
 
+    /// Names what the classifier offered last can do besides the usual.
+    pub fn able_to(mut self, abilities: &[crate::Ability]) -> Self {
+        self.manifest.components.last_mut().into_iter().for_each(|it| it.abilities = abilities.into());
+        self
+    }
+
     fn offer<O: JsonSchema>(mut self, role: Role, kind: &str, constructor: Constructor) -> Self {
         let schema = options_schema::<O>();
         self.manifest.components.push(Offer {
@@ -150,6 +156,7 @@ impl Plugin {
             kind: kind.into(),
             schema,
             machines: Kind::BASIC.into(),
+            abilities: Vec::new(),
         });
         self.constructors.push(constructor);
         self

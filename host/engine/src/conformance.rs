@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use surmise_sdk::automata::symbolic_mealy::Inputs;
 use surmise_sdk::conformance::{
-    check_algebra, check_classifier, check_labeller_learner, check_labeller_tester,
+    check_algebra, check_classifier, check_envelope, check_labeller_learner, check_labeller_tester,
     check_mealy_learner, check_mealy_tester, check_oracle, check_oracle_with_arguments,
     check_symbolic_learner, check_symbolic_mealy_learner, check_symbolic_mealy_tester,
     check_symbolic_tester,
@@ -134,6 +134,11 @@ fn check(component: &Component, case: &Case<'_>, builder: &Builder) -> Result<Fi
         }
         Role::Learner => on_each_kind(component, |kind| check_learner(kind, case, builder)),
         Role::Tester => on_each_kind(component, |kind| check_tester(kind, case, builder)),
+        Role::Classifier if component.is_able_to(surmise_sdk::Ability::BoundHealthyData) => {
+            once_built(builder.classifier(config), |_| {
+                check_envelope(|| Ok(builder.classifier(config)?.component)).map(|()| "healthy data")
+            })
+        }
         Role::Classifier => once_built(builder.classifier(config), |_| {
             check_classifier(|| Ok(builder.classifier(config)?.component))
                 .map(|()| "separable data")

@@ -16,6 +16,8 @@ struct Layout {
     signals: Vec<String>,
     step: f64,
     labels: Vec<String>,
+    costs: Option<Vec<f64>>,
+    recordings: Option<Vec<usize>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -26,7 +28,7 @@ struct Trained {
 impl abi::Classifier for Guarded<Box<dyn Classifier>> {
     fn train(&mut self, layout: RStr<'_>, traces: RSlice<'_, abi::Trace<'_>>) -> Outcome<Json> {
         self.call_mut(|classifier| {
-            let Layout { signals, step, labels } = from_json(&layout)?;
+            let Layout { signals, step, labels, costs, recordings } = from_json(&layout)?;
             let example = |trace: &abi::Trace<'_>| {
                 Some((Trace::new(signals.len(), trace.values.as_slice())?, trace.class))
             };
@@ -34,6 +36,8 @@ impl abi::Classifier for Guarded<Box<dyn Classifier>> {
             let examples = examples
                 .ok_or_else(|| Error::failed("a malformed trace crossed the plugin boundary"))?;
             let set = TrainingSet::new(Signature::new(signals, step), labels, examples)?;
+            let set = costs.into_iter().try_fold(set, TrainingSet::with_costs)?;
+            let set = recordings.into_iter().try_fold(set, TrainingSet::with_recordings)?;
             let trees = classifier.train(&set)?;
             to_json(&Trained {
                 trees: trees
@@ -54,6 +58,8 @@ impl Classifier for ForeignClassifier {
             signals: signature.signals.clone(),
             step: signature.step,
             labels: labels.to_vec(),
+            costs: Some(set.costs().into()),
+            recordings: Some(set.recordings().into()),
         };
         let traces = set.traces().iter().zip(set.classes());
         let traces: Vec<_> = traces

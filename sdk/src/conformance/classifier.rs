@@ -47,6 +47,35 @@ pub fn check_classifier(new: impl Fn() -> Result<Box<dyn Classifier>>) -> Result
     Ok(())
 }
 
+/// Checks that classifiers from `new`, which [bound healthy data](crate::Ability::BoundHealthyData), accept
+/// noise like that which they have seen, refuse a leap far outside it, and give the same tree for the same data.
+pub fn check_envelope(new: impl Fn() -> Result<Box<dyn Classifier>>) -> Result<()> {
+    let mut rng = Rng::seed_from_u64(0);
+    for (recordings, samples) in [(1, 2000), (40, 50)] {
+        let mut noise = || Vec::from_iter((0..samples).map(|_| rng.random_range(0.0..1.0)));
+        let trace = |values: Vec<f64>| Trace::new(1, values).expect("finite samples");
+        let set = TrainingSet::new(
+            Signature::new(vec!["x".into()], 0.5),
+            vec!["normal".into(), "anomaly".into()],
+            Vec::from_iter((0..recordings).map(|_| (trace(noise()), 0))),
+        )?;
+        let trees = new()?.train(&set)?;
+        let (healthy, mut faulty) = (noise()[..50].to_vec(), noise()[..50].to_vec());
+        faulty[20..].fill(100.0);
+        let fault = match &trees[..] {
+            _ if trees != new()?.train(&set)? => "the same seed and traces gave different trees",
+            [tree] if tree.predict(&trace(healthy)) != 0 => "it refused fresh noise like its own",
+            [tree] if tree.predict(&trace(faulty)) != 1 => "it accepted a leap to 100",
+            [_] => continue,
+            _ => "it returned several trees",
+        };
+        return Err(Error::failed(format!(
+            "on noise from 0 to 1, in {recordings} × {samples} samples, {fault}"
+        )));
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -13,7 +13,7 @@ mod tester;
 pub use algebra::{
     check_algebra, check_labeller_learner, check_symbolic_learner, check_symbolic_mealy_learner,
 };
-pub use classifier::check_classifier;
+pub use classifier::{check_classifier, check_envelope};
 pub use mealy::{check_mealy_learner, check_mealy_tester};
 pub use oracle::{check_oracle, check_oracle_with_arguments};
 pub use tester::{check_labeller_tester, check_symbolic_mealy_tester, check_symbolic_tester};

@@ -78,6 +78,8 @@ pub enum Statistic {
     Spread,
     /// The last less the first.
     Change,
+    /// The least one that this percentage of them, from 1 to 100, does not exceed.
+    Percentile(u8),
 }
 
 /// How a comparison relates its terms.
@@ -143,6 +145,23 @@ impl Relation {
     }
 }
 
+impl Term {
+    /// Whether it is made of signals by sums, multiples, sizes and statistics alone, and so is never undefined.
+    fn is_linear(&self) -> bool {
+        match self {
+            Self::Signal(_) => true,
+            Self::Apply(Function::Abs, inner) | Self::Moving(_, inner, _) => inner.is_linear(),
+            Self::Combine(left, Operator::Add | Operator::Subtract, right) => {
+                left.is_linear() && right.is_linear()
+            }
+            Self::Combine(factor, Operator::Multiply, inner) => {
+                matches!(**factor, Self::Number(it) if it.is_finite()) && inner.is_linear()
+            }
+            _ => false,
+        }
+    }
+}
+
 impl Formula {
     /// The negation, pushed inward where that reads better: `eventually(x > 1)` becomes
     /// `always(x <= 1)`. Truth and robustness are those of [`Formula::Not`].
@@ -150,8 +169,8 @@ impl Formula {
         match self {
             Self::Constant(value) => Self::Constant(!value),
             // Other terms can be undefined, and then a comparison and its opposite both fail.
-            Self::Compare(signal @ Term::Signal(_), relation, number @ Term::Number(_)) => {
-                Self::Compare(signal.clone(), relation.opposite(), number.clone())
+            Self::Compare(term, relation, number @ Term::Number(_)) if term.is_linear() => {
+                Self::Compare(term.clone(), relation.opposite(), number.clone())
             }
             Self::Not(inner) => (**inner).clone(),
             Self::And(parts) => Self::Or(parts.iter().map(Self::negated).collect()),

@@ -112,6 +112,8 @@ pub(crate) fn function_word(word: &str) -> Option<Token> {
         "mean" => Token::Statistic(Statistic::Mean),
         "spread" => Token::Statistic(Statistic::Spread),
         "change" => Token::Statistic(Statistic::Change),
+        // The parser fills in the percentage.
+        "percentile" => Token::Statistic(Statistic::Percentile(0)),
         _ => return None,
     })
 }

@@ -28,13 +28,15 @@ pub(crate) struct Moving {
     statistic: Statistic,
     width: f64,
     window: Sliding<Summary>,
-    /// For a change: times and values, from the sample that it is measured from.
+    /// Times and values: for a change, from the sample that it is measured from; for a percentile, the window's.
     recent: VecDeque<(f64, f64)>,
+    /// For a percentile: the window's values in order.
+    sorted: Vec<f64>,
 }
 
 impl Moving {
     pub(crate) fn new(statistic: Statistic, width: f64) -> Self {
-        Self { statistic, width, window: Sliding::new(), recent: VecDeque::new() }
+        Self { statistic, width, window: Sliding::new(), recent: VecDeque::new(), sorted: Vec::new() }
     }
 
     pub(crate) fn held(&self) -> usize {
@@ -44,8 +46,15 @@ impl Moving {
     /// The statistic of the window that ends with this sample.
     pub(crate) fn push(&mut self, moment: Moment, value: f64) -> f64 {
         let start = moment.time - self.width;
-        if self.statistic == Statistic::Change {
-            return value - self.nearest_to(start, moment.time, value);
+        match self.statistic {
+            Statistic::Change => return value - self.nearest_to(start, moment.time, value),
+            Statistic::Percentile(percent) => {
+                self.sort_in(start - moment.slack, moment.time, value);
+                let ends = [self.sorted[0], self.sorted[self.sorted.len() - 1]];
+                let is_undefined = ends.into_iter().any(f64::is_nan);
+                return if is_undefined { f64::NAN } else { self.sorted[rank(percent, self.sorted.len())] };
+            }
+            _ => {}
         }
         let own = Summary { count: 1.0, sum: value, least: value, greatest: value };
         self.window.push(moment, own);
@@ -65,6 +74,15 @@ impl Moving {
         }
     }
 
+    fn sort_in(&mut self, start: f64, now: f64, value: f64) {
+        let place = |sorted: &[f64], value| sorted.partition_point(|it| it.total_cmp(&value).is_lt());
+        while let Some((_, old)) = self.recent.pop_front_if(|(time, _)| *time < start) {
+            self.sorted.remove(place(&self.sorted, old));
+        }
+        self.sorted.insert(place(&self.sorted, value), value);
+        self.recent.push_back((now, value));
+    }
+
     /// The value of the sample nearest to `start`. Unless the width is 0, the current sample comes last in line:
     /// one that is a little late would otherwise show no change at all.
     fn nearest_to(&mut self, start: f64, now: f64, value: f64) -> f64 {
@@ -81,4 +99,18 @@ impl Moving {
         }
         nearest
     }
+}
+
+/// The position of a percentile among `count` values in order.
+fn rank(percent: u8, count: usize) -> usize {
+    (count * usize::from(percent)).div_ceil(100).clamp(1, count) - 1
+}
+
+/// A percentile of some values, without sorting them.
+pub(crate) fn percentile(mut values: Vec<f64>, percent: u8) -> f64 {
+    if values.iter().any(|value| value.is_nan()) {
+        return f64::NAN;
+    }
+    let rank = rank(percent, values.len());
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }

@@ -9,45 +9,15 @@ use crate::{decimal, lexer};
 impl Formula {
     /// The text that [`Formula::parse`] reads back.
     pub fn to_text(&self, signature: &Signature) -> String {
-        Printer { signature, rtamt: false }.formula(self)
-    }
-
-    /// The text for RTAMT, over the variables that [`Signature::rtamt_names`] gives.
-    pub fn to_rtamt(&self, signature: &Signature) -> String {
-        Printer { signature: &Signature::new(signature.rtamt_names(), signature.step), rtamt: true }
-            .formula(self)
+        Printer { signature, rtamt: None }.formula(self)
     }
 }
 
-impl Signature {
-    /// A distinct RTAMT variable for each signal: its own name where RTAMT allows it, and
-    /// otherwise that name with underscores in place of other characters or added at the end.
-    pub fn rtamt_names(&self) -> Vec<String> {
-        let mut names: Vec<String> = Vec::new();
-        for signal in &self.signals {
-            let mut name = signal.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            if lexer::name_length(&name) == 0 {
-                name.insert(0, '_');
-            }
-            while rtamt_reserves(&name)
-                || names.contains(&name)
-                || (name != *signal && self.signals.contains(&name))
-            {
-                name.push('_');
-            }
-            names.push(name);
-        }
-        names
+impl Term {
+    /// The text that [`Term::parse`] reads back.
+    pub fn to_text(&self, signature: &Signature) -> String {
+        Printer { signature, rtamt: None }.term(self)
     }
-}
-
-fn rtamt_reserves(word: &str) -> bool {
-    const OTHER_WORDS: &str = "s ms us ns ps time out topic import input output internal const real float long \
-                               complex int bool assertion specification from rise fall";
-    lexer::keyword(word).is_some()
-        || lexer::prefix_word(word).is_some()
-        || lexer::infix_word(word).is_some()
-        || OTHER_WORDS.split(' ').any(|reserved| reserved == word)
 }
 
 /// A signal's name, in quotes unless it is one plain word.
@@ -62,11 +32,12 @@ pub(crate) fn name(name: &str) -> String {
 
 pub(crate) struct Printer<'a> {
     pub(crate) signature: &'a Signature,
-    pub(crate) rtamt: bool,
+    /// If the text is for RTAMT: names a variable to stand for a term that it lacks.
+    pub(crate) rtamt: Option<&'a dyn Fn(&Term) -> String>,
 }
 
 impl Printer<'_> {
-    fn formula(&self, formula: &Formula) -> String {
+    pub(crate) fn formula(&self, formula: &Formula) -> String {
         let join = |parts: &[Formula], word| {
             parts.iter().map(|part| self.operand(part)).collect::<Vec<_>>().join(word)
         };
@@ -82,7 +53,7 @@ impl Printer<'_> {
         };
         match formula {
             // RTAMT has no constants, but these comparisons have their robustness.
-            Formula::Constant(value) if self.rtamt => {
+            Formula::Constant(value) if self.rtamt.is_some() => {
                 if *value { "1e999 > 0" } else { "0 > 1e999" }.into()
             }
             Formula::Constant(value) => value.to_string(),
@@ -105,6 +76,15 @@ impl Printer<'_> {
             Formula::Implies(left, right) => connect(left, "implies", right),
             Formula::Iff(left, right) => connect(left, "iff", right),
             Formula::Xor(left, right) => connect(left, "xor", right),
+            // RTAMT has no window that starts later and never ends.
+            Formula::Eventually(window @ Window { start: 1.., end: usize::MAX }, inner)
+            | Formula::Always(window @ Window { start: 1.., end: usize::MAX }, inner)
+                if self.rtamt.is_some() =>
+            {
+                let word = if matches!(formula, Formula::Always(..)) { "always" } else { "eventually" };
+                let start = self.window(&Window { end: window.start, ..*window });
+                format!("{word}{start}({word}({}))", self.formula(inner))
+            }
             Formula::Eventually(window, inner) => {
                 format!("eventually{}({})", self.window(window), self.formula(inner))
             }
@@ -126,7 +106,7 @@ impl Printer<'_> {
             Formula::Rise(inner) => format!("rise({})", self.formula(inner)),
             Formula::Fall(inner) => format!("fall({})", self.formula(inner)),
             // RTAMT fails on an `unless` with no window.
-            Formula::Unless(left, window, right) if self.rtamt && *window == Window::UNBOUNDED => {
+            Formula::Unless(left, window, right) if self.rtamt.is_some() && *window == Window::UNBOUNDED => {
                 let until = infix(left, "until", window, right);
                 format!("always({}) or ({until})", self.formula(left))
             }
@@ -147,7 +127,7 @@ impl Printer<'_> {
         match bound {
             usize::MAX => "inf".into(),
             // RTAMT refuses a bound that is not exactly a multiple of the step.
-            _ if self.rtamt => decimal::product(self.signature.step, bound),
+            _ if self.rtamt.is_some() => decimal::product(self.signature.step, bound),
             _ => decimal::text(self.signature.time(bound)),
         }
     }
@@ -160,12 +140,17 @@ impl Printer<'_> {
         }
     }
 
-    pub(crate) fn term(&self, term: &Term) -> String {
+    fn term(&self, term: &Term) -> String {
         let operand = |term: &Term| match term {
             Term::Combine(..) => format!("({})", self.term(term)),
             _ => self.term(term),
         };
         match term {
+            Term::Moving(..) | Term::Combine(_, Operator::Min | Operator::Max, _)
+                if let Some(variable) = self.rtamt =>
+            {
+                variable(term)
+            }
             Term::Number(number) => decimal::text(*number),
             Term::Signal(signal) => name(&self.signature.signals[*signal]),
             Term::Apply(function, inner) => {
@@ -177,12 +162,13 @@ impl Printer<'_> {
                 format!("{function}({})", self.term(inner))
             }
             Term::Moving(statistic, inner, width) => {
-                let statistic = match statistic {
-                    Statistic::Mean => "mean",
-                    Statistic::Spread => "spread",
-                    Statistic::Change => "change",
-                };
-                format!("{statistic}({}, {})", self.term(inner), self.time(*width))
+                let (inner, width) = (self.term(inner), self.time(*width));
+                match statistic {
+                    Statistic::Mean => format!("mean({inner}, {width})"),
+                    Statistic::Spread => format!("spread({inner}, {width})"),
+                    Statistic::Change => format!("change({inner}, {width})"),
+                    Statistic::Percentile(percent) => format!("percentile({inner}, {width}, {percent})"),
+                }
             }
             Term::Robustness(formula) => format!("({})", self.formula(formula)),
             Term::Combine(left, operator, right) => {
@@ -198,7 +184,7 @@ impl Printer<'_> {
                 };
                 match **right {
                     // RTAMT finds `x - 1` ambiguous with `x` followed by `-1`.
-                    Term::Number(number) if self.rtamt => {
+                    Term::Number(number) if self.rtamt.is_some() => {
                         format!("{} {operator} ({})", operand(left), decimal::text(number))
                     }
                     _ => format!("{} {operator} {}", operand(left), operand(right)),

@@ -2,13 +2,14 @@
 //!
 //! Both are one evaluation over minima and maxima, in one [`Logic`] or the other.
 
-use std::collections::VecDeque;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use crate::logic::{Logic, TOP, Verdict};
-use crate::moving::Moving;
+use crate::moving::{Moving, percentile};
 use crate::sliding::Moment;
-use crate::{Formula, Term, Trace, Window};
+use crate::{Formula, Statistic, Term, Trace, Window};
 
 impl Formula {
     /// Whether the formula holds at the trace's first sample.
@@ -33,7 +34,52 @@ impl Formula {
     }
 
     fn at_start(&self, trace: &Trace, logic: Logic) -> f64 {
-        Evaluator { trace, logic }.formula(self, 0..1)[0]
+        Evaluator { trace, logic, memo: None }.formula(self, 0..1)[0]
+    }
+
+    /// As [`Formula::holds`], for one of many formulas on the trace that `memo` belongs to.
+    pub(crate) fn holds_with(&self, trace: &Trace, memo: &Memo) -> bool {
+        Evaluator { trace, logic: Logic::Truth, memo: Some(memo) }.formula(self, 0..1)[0] > 0.0
+    }
+}
+
+impl Term {
+    /// Its value at each sample: NaN where it is undefined.
+    pub fn values(&self, trace: &Trace) -> Vec<f64> {
+        Evaluator { trace, logic: Logic::Margin, memo: None }.term(self, &(0..trace.samples()))
+    }
+
+    /// The same for equal terms, and seldom for others.
+    fn fingerprint(&self) -> usize {
+        let mix = |a: usize, b: usize| a.wrapping_mul(1_000_003).wrapping_add(b);
+        match self {
+            Self::Number(_) | Self::Robustness(_) => 0,
+            Self::Signal(signal) => signal + 1,
+            Self::Apply(_, inner) => mix(inner.fingerprint(), 0),
+            Self::Combine(left, _, right) => mix(left.fingerprint(), right.fingerprint()),
+            Self::Moving(_, inner, width) => mix(inner.fingerprint(), *width),
+        }
+    }
+}
+
+/// The statistics that have been computed on one trace, which a forest asks for again and again.
+#[derive(Default)]
+pub(crate) struct Memo(RefCell<BTreeMap<usize, Vec<Computed>>>);
+
+type Computed = (Term, Vec<f64>);
+
+impl Memo {
+    fn values(&self, term: &Term, at: &Range<usize>, all: impl FnOnce() -> Vec<f64>) -> Vec<f64> {
+        let key = term.fingerprint();
+        let alike = self.0.borrow();
+        if let Some((_, all)) = alike.get(&key).and_then(|it| it.iter().find(|it| it.0 == *term)) {
+            return all[at.clone()].into();
+        }
+        drop(alike);
+        let all = all();
+        let wanted = all[at.clone()].into();
+        self.0.borrow_mut().entry(key).or_default().push((term.clone(), all));
+        wanted
     }
 }
 
@@ -41,6 +87,7 @@ impl Formula {
 struct Evaluator<'a> {
     trace: &'a Trace,
     logic: Logic,
+    memo: Option<&'a Memo>,
 }
 
 impl Evaluator<'_> {
@@ -144,6 +191,14 @@ impl Evaluator<'_> {
         shift(at.start, window.start)..shift(at.end, window.end)
     }
 
+    /// From the first sample on, so that sums are rounded as a monitor rounds them.
+    fn moving(&self, statistic: Statistic, inner: &Term, width: usize, end: usize) -> Vec<f64> {
+        let mut moving = Moving::new(statistic, if width == usize::MAX { TOP } else { width as f64 });
+        let moment = |sample| Moment { time: sample as f64, slack: 0.0 };
+        let values = self.term(inner, &(0..end)).into_iter().enumerate();
+        values.map(|(at, value)| moving.push(moment(at), value)).collect()
+    }
+
     fn term(&self, term: &Term, at: &Range<usize>) -> Vec<f64> {
         match term {
             Term::Number(value) => vec![*value; at.len()],
@@ -154,14 +209,16 @@ impl Evaluator<'_> {
             Term::Combine(left, operator, right) => {
                 zip(self.term(left, at), self.term(right, at), |a, b| operator.apply(a, b))
             }
-            // From the first sample on, so that sums are rounded as a monitor rounds them.
+            Term::Moving(Statistic::Percentile(percent), inner, width) if at.len() == 1 => {
+                let window = at.start.saturating_sub(*width)..at.end;
+                vec![percentile(self.term(inner, &window), *percent)]
+            }
             Term::Moving(statistic, inner, width) => {
-                let width = if *width == usize::MAX { TOP } else { *width as f64 };
-                let mut moving = Moving::new(*statistic, width);
-                let values = self.term(inner, &(0..at.end)).into_iter().enumerate();
-                let moment = |sample| Moment { time: sample as f64, slack: 0.0 };
-                let mut all = Vec::from_iter(values.map(|(at, it)| moving.push(moment(at), it)));
-                all.split_off(at.start)
+                let up_to = |end| self.moving(*statistic, inner, *width, end);
+                match self.memo {
+                    Some(memo) => memo.values(term, at, || up_to(self.trace.samples())),
+                    None => up_to(at.end).split_off(at.start),
+                }
             }
             Term::Robustness(formula) => {
                 let margins = Self { logic: Logic::Margin, ..*self }.formula(formula, at.clone());

@@ -1,7 +1,6 @@
 //! Formulas in plain English.
 
-use crate::printer::Printer;
-use crate::{Formula, Relation, Signature, Term, Window, decimal};
+use crate::{Formula, Function, Operator, Relation, Signature, Statistic, Term, Window, decimal};
 
 impl Formula {
     /// The formula as a clause, such as `speed stays at or below 30 from time 5 to 20`.
@@ -24,6 +23,7 @@ impl Narrator<'_> {
             parts.iter().map(|part| self.part(part)).collect::<Vec<_>>().join(word)
         };
         match formula {
+            _ if let Some(sentence) = self.share(formula).or_else(|| self.band(formula)) => sentence,
             Formula::Constant(value) => {
                 if *value { "any trace qualifies" } else { "no trace qualifies" }.into()
             }
@@ -133,21 +133,63 @@ impl Narrator<'_> {
 
     fn state(self, formula: &Formula, verb: &str) -> String {
         let Formula::Compare(left, relation, right) = formula else { return self.part(formula) };
-        let relation = match relation {
-            Relation::Less => "below",
-            Relation::LessOrEqual => "at or below",
-            Relation::Greater => "above",
-            Relation::GreaterOrEqual => "at or above",
-            Relation::Equal => "equal to",
-            Relation::NotEqual => "different from",
+        let (left, right) = (self.term(left), self.term(right));
+        format!("{left} {verb} {} {right}", relation_words(*relation))
+    }
+
+    /// A percentile at one time speaks of a share of the samples before it.
+    fn share(self, formula: &Formula) -> Option<String> {
+        let (Formula::Eventually(at, inner) | Formula::Always(at, inner)) = formula else { return None };
+        let Formula::Compare(Term::Moving(Statistic::Percentile(percent), term, width), relation, level) = &**inner
+        else {
+            return None;
         };
-        format!("{} {verb} {relation} {}", self.term(left), self.term(right))
+        let share = match relation {
+            Relation::Greater | Relation::GreaterOrEqual => format!("more than {}", 100 - percent.min(&100)),
+            Relation::Less | Relation::LessOrEqual => format!("at least {percent}"),
+            Relation::Equal | Relation::NotEqual => return None,
+        };
+        let start = at.end.checked_sub(*width).filter(|_| at.start == at.end)?;
+        let (term, level, when) = (self.term(term), self.term(level), self.when(&Window { start, ..*at }));
+        Some(format!("{term} is {} {level} in {share}% of the samples {when}", relation_words(*relation)))
+    }
+
+    /// A lower and an upper bound on one term.
+    fn band(self, formula: &Formula) -> Option<String> {
+        let Formula::Always(window, inner) = formula else { return None };
+        let Formula::And(parts) = &**inner else { return None };
+        let [
+            Formula::Compare(term, Relation::GreaterOrEqual, low),
+            Formula::Compare(same, Relation::LessOrEqual, high),
+        ] = &parts[..]
+        else {
+            return None;
+        };
+        (term == same).then(|| {
+            let [term, low, high] = [term, low, high].map(|it| self.term(it));
+            format!("{term} stays between {low} and {high} {}", self.when(window))
+        })
     }
 
     fn term(self, term: &Term) -> String {
         match term {
             Term::Signal(signal) => self.signature.signals[*signal].clone(),
-            _ => Printer { signature: self.signature, rtamt: false }.term(term),
+            Term::Apply(Function::Abs, inner) if let Term::Combine(a, Operator::Subtract, b) = &**inner => {
+                format!("the distance between {} and {}", self.term(a), self.term(b))
+            }
+            Term::Moving(statistic, inner, width) if *width != usize::MAX => {
+                let statistic = match statistic {
+                    Statistic::Mean => "the mean of".into(),
+                    Statistic::Spread => "the spread of".into(),
+                    Statistic::Change => "the change in".into(),
+                    Statistic::Percentile(percent) => format!("percentile {percent} of"),
+                };
+                match **inner {
+                    Term::Moving(..) => format!("{statistic} ({}) over {}", self.term(inner), self.time(*width)),
+                    _ => format!("{statistic} {} over {}", self.term(inner), self.time(*width)),
+                }
+            }
+            _ => term.to_text(self.signature),
         }
     }
 
@@ -184,6 +226,17 @@ impl Narrator<'_> {
             (true, first, last) if first == last => format!("{start} later"),
             (true, ..) => format!("from {start} to {end} later"),
         }
+    }
+}
+
+fn relation_words(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Less => "below",
+        Relation::LessOrEqual => "at or below",
+        Relation::Greater => "above",
+        Relation::GreaterOrEqual => "at or above",
+        Relation::Equal => "equal to",
+        Relation::NotEqual => "different from",
     }
 }
 

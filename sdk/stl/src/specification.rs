@@ -9,6 +9,8 @@ pub struct Specification {
     seconds_per_unit: f64,
     /// Its bounds are positions among the signature's marks.
     pub(crate) formula: Formula,
+    /// If it is a conjunction of `always`: what that asks of each sample.
+    at_each_sample: Option<Formula>,
     pub(crate) signature: Signature,
     signals: Vec<usize>,
     unused: Vec<String>,
@@ -29,6 +31,7 @@ impl Specification {
         Ok(Self {
             text: text.into(),
             seconds_per_unit,
+            at_each_sample: at_each_sample(&formula),
             formula,
             signature: Signature { marks: scale.marks, ..Signature::new(signals.into(), 1.0) },
             signals: named.into_iter().collect(),
@@ -107,13 +110,28 @@ impl Specification {
     pub(crate) fn less_always(&self) -> (Window, &Formula) {
         match &self.formula {
             Formula::Always(window, inner) => (*window, inner),
-            other => (Window::UNBOUNDED, other),
+            other => (Window::UNBOUNDED, self.at_each_sample.as_ref().unwrap_or(other)),
         }
     }
 
     pub(crate) fn time(&self, bound: usize) -> f64 {
         self.signature.marks.get(bound).copied().unwrap_or(f64::INFINITY)
     }
+}
+
+/// Each of a conjunction of `always` binds the samples in its own window.
+fn at_each_sample(formula: &Formula) -> Option<Formula> {
+    let clause = |part: &Formula| match part {
+        Formula::Always(Window::UNBOUNDED, inner) => Some((**inner).clone()),
+        Formula::Always(window, inner) => {
+            let is_first_sample = Formula::Previous(Formula::Constant(false).into());
+            let is_inside = Formula::Once(*window, is_first_sample.into());
+            Some(Formula::Implies(is_inside.into(), inner.clone()))
+        }
+        _ => at_each_sample(part),
+    };
+    let Formula::And(parts) = formula else { return None };
+    parts.iter().map(clause).collect::<Option<_>>().map(Formula::And)
 }
 
 fn has_endless_window(formula: &Formula) -> bool {

@@ -1,5 +1,6 @@
 //! Decision trees whose nodes are formulas (Bombara, Vasile, Penedo, Yasuoka and Belta, HSCC 2016).
 
+use crate::semantics::Memo;
 use crate::{Formula, Trace};
 
 /// A decision tree over traces. Classes are numbered from 0.
@@ -29,10 +30,20 @@ impl Tree {
 
     /// The class of a trace.
     pub fn predict(&self, trace: &Trace) -> usize {
-        match self {
-            Self::Leaf(class) => *class,
-            Self::Split { formula, holds, fails } => {
-                if formula.holds(trace) { holds } else { fails }.predict(trace)
+        self.descend(trace, &Memo::default(), drop)
+    }
+
+    /// The class of a trace. `answered` gets each answer on the way.
+    fn descend(&self, trace: &Trace, memo: &Memo, mut answered: impl FnMut(bool)) -> usize {
+        let mut node = self;
+        loop {
+            match node {
+                Self::Leaf(class) => return *class,
+                Self::Split { formula, holds, fails } => {
+                    let answer = formula.holds_with(trace, memo);
+                    answered(answer);
+                    node = if answer { holds } else { fails };
+                }
             }
         }
     }
@@ -78,6 +89,17 @@ impl Tree {
 /// lowest class.
 pub fn vote(trees: &[Tree], trace: &Trace, classes: usize) -> (usize, Vec<usize>) {
     let mut votes = vec![0; classes];
-    trees.iter().for_each(|tree| votes[tree.predict(trace)] += 1);
+    let memo = Memo::default();
+    trees.iter().for_each(|tree| votes[tree.descend(trace, &memo, drop)] += 1);
     ((0..classes).rev().max_by_key(|&class| votes[class]).unwrap_or(0), votes)
+}
+
+/// For each tree: its class for the trace, and the answers that lead there from its root.
+pub fn routes(trees: &[Tree], trace: &Trace) -> Vec<(usize, Vec<bool>)> {
+    let memo = Memo::default();
+    let route = |tree: &Tree| {
+        let mut answers = Vec::new();
+        (tree.descend(trace, &memo, |answer| answers.push(answer)), answers)
+    };
+    trees.iter().map(route).collect()
 }

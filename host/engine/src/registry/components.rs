@@ -39,10 +39,16 @@ impl Component {
 
     /// The kinds of machine that a learner or tester is offered.
     pub(crate) fn machines(&self) -> &[surmise_sdk::Kind] {
+        self.offer().map_or(&[], |it| &it.machines)
+    }
+
+    pub(crate) fn is_able_to(&self, ability: surmise_sdk::Ability) -> bool {
+        self.offer().is_some_and(|it| it.abilities.contains(&ability))
+    }
+
+    fn offer(&self) -> Option<&surmise_sdk::host::Offer> {
         let mut offers = self.plugin.manifest.components.iter();
-        offers
-            .find(|it| it.role == self.role && it.kind == self.kind)
-            .map_or(&[], |it| &it.machines)
+        offers.find(|it| it.role == self.role && it.kind == self.kind)
     }
 
     pub(super) fn check_options(&self, options: &Value) -> Result<()> {

@@ -91,7 +91,7 @@ impl Sketch {
             Event::Ended { start, end, robustness, cause } => {
                 self.add(Violation { start, end, robustness: Some(robustness), cause });
             }
-            Event::Doubt(_) => {}
+            Event::Sample { .. } | Event::Doubt(_) => {}
         }
     }
 

@@ -17,6 +17,8 @@ pub enum Event {
     Began { start: f64, cause: Cause },
     /// It failed at each sample from `start` to `end`. `robustness` and `cause` are the worst sample's.
     Ended { start: f64, end: f64, robustness: f64, cause: Cause },
+    /// A sample is decided, and has a cause if it fails. Only [`Violations::of_each_sample`] tells of these.
+    Sample { time: f64, cause: Option<Cause> },
     /// For the first time, a verdict has this doubt.
     Doubt(Doubt),
 }
@@ -67,6 +69,7 @@ pub struct Violations<'a> {
     late: usize,
     open: Option<Open>,
     doubts: Vec<Doubt>,
+    tells_samples: bool,
 }
 
 impl<'a> Violations<'a> {
@@ -92,7 +95,13 @@ impl<'a> Violations<'a> {
             late: 0,
             open: None,
             doubts: Vec::new(),
+            tells_samples: false,
         }
+    }
+
+    /// For one trace, whose samples it reports one by one in place of stretches.
+    pub fn of_each_sample(specification: &'a Specification) -> Self {
+        Self { tells_samples: true, ..Self::new(specification) }
     }
 
     /// Takes a sample, with a value for each of the specification's signals.
@@ -133,7 +142,11 @@ impl<'a> Violations<'a> {
             {
                 self.doubt(doubt, report);
             }
-            if is_judged && truth.value.is_sign_negative() {
+            let fails = is_judged && truth.value.is_sign_negative();
+            if self.tells_samples {
+                report(Event::Sample { time, cause: fails.then(|| self.cause(truth.source)) });
+            }
+            if fails && !self.tells_samples {
                 if self.open.is_none() {
                     report(Event::Began { start: time, cause: self.cause(truth.source) });
                 }

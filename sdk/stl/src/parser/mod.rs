@@ -15,7 +15,7 @@ use self::steps::AN_ATOM;
 pub(crate) use self::windows::Scale;
 use crate::atom::Atom;
 use crate::lexer::{self, Token};
-use crate::{Formula, Operator, Relation, Signature, Term, Window, printer};
+use crate::{Formula, Operator, Relation, Signature, Statistic, Term, Window, printer};
 
 /// Everything that walks a formula recurses, so the parser bounds how deep one can be.
 const MAX_DEPTH: usize = 200;
@@ -56,6 +56,21 @@ impl Formula {
             return Err(parser.unexpected(AN_OPERATOR));
         }
         Ok((expression.formula()?, parser.atoms.unwrap_or_default()))
+    }
+}
+
+impl Term {
+    /// Reads one of a comparison's sides, such as `mean(x - y, 10)`.
+    pub fn parse(text: &str, signature: &Signature) -> Result<Self> {
+        let mut parser = Parser::new(text, &signature.signals, Scale::grid(signature.step, 1.0))?;
+        let expression = parser.expression(Binding::LOOSEST)?;
+        match expression.value {
+            _ if parser.token != Token::End => Err(parser.unexpected(AN_OPERATOR)),
+            Value::Term(term) => Ok(term),
+            Value::Formula(_) => {
+                Err(ParseError::new(expression.span, "this is a condition, not a number"))
+            }
+        }
     }
 }
 
@@ -408,8 +423,12 @@ impl<'a> Parser<'a> {
         let mut term = first.term()?;
         match function {
             Token::Function(function) => term = Term::Apply(function, term.into()),
-            Token::Statistic(statistic) => {
-                term = Term::Moving(statistic, term.into(), self.width_of(statistic)?);
+            Token::Statistic(mut statistic) => {
+                let width = self.width_of(statistic)?;
+                if let Statistic::Percentile(percent) = &mut statistic {
+                    *percent = self.percentage()?;
+                }
+                term = Term::Moving(statistic, term.into(), width);
             }
             Token::Call(operator) => loop {
                 let next = self.enclosed(',')?;

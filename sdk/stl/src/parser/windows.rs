@@ -119,6 +119,17 @@ impl Parser<'_> {
         }))
     }
 
+    /// The comma and the percentage that follow a percentile's width.
+    pub(super) fn percentage(&mut self) -> Result<u8> {
+        self.expect(',')?;
+        match self.token {
+            Token::Number(percent @ 1.0..=100.0) if percent.fract() == 0.0 => {
+                self.advance().map(|_| percent as u8)
+            }
+            _ => Err(self.unexpected("a whole percentage from 1 to 100")),
+        }
+    }
+
     /// A time, and the seconds in its unit if it names one.
     fn time(&mut self) -> Result<(f64, Option<f64>)> {
         let time = match &self.token {

@@ -129,6 +129,10 @@ impl<'a> Samples<'a> {
                 let values = || window.iter().map(|&at| self.term(inner, at));
                 match statistic {
                     Statistic::Mean => values().sum::<f64>() / window.len() as f64,
+                    Statistic::Percentile(percent) => least(values().filter(|&level| {
+                        let within = values().filter(|&value| value <= level).count();
+                        100 * within >= usize::from(*percent) * window.len()
+                    })),
                     _ => greatest(values()) - least(values()),
                 }
             }

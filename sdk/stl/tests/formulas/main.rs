@@ -173,6 +173,32 @@ fn depth_is_limited_and_length_is_not() {
 }
 
 #[test]
+fn shapes_read_as_sentences_and_become_variables_for_rtamt() {
+    let signature = Signature::new(["x", "y", "mean_x_4"].map(String::from).into(), 1.0);
+    let parse = |text: &str| Formula::parse(text, &signature).unwrap();
+    let share = parse("F[9,9](percentile(x, 5, 75) > 2)");
+    for (formula, sentence) in [
+        (share.negated(), "x is at or below 2 in at least 75% of the samples from time 4 to 9"),
+        (share, "x is above 2 in more than 25% of the samples from time 4 to 9"),
+        (parse("G[1,5](x >= 1 and x <= 2)"), "x stays between 1 and 2 from time 1 to 5"),
+        (parse("F[1,1](abs(x - y) > 2)"), "the distance between x and y is above 2 at time 1"),
+        (
+            parse("F[1,2](change(mean(x, 3), 4) > 2)").negated(),
+            "the change in (the mean of x over 3) over 4 stays at or below 2 from time 1 to 2",
+        ),
+    ] {
+        assert_eq!(formula.to_sentence(&signature), sentence);
+    }
+    let writer = surmise_stl::RtamtWriter::new(&signature);
+    assert_eq!(
+        writer.write(&parse("G[4,inf](mean(x, 4) > x - y) and mean(x, 4) < 3")),
+        "always[4,4](always(mean_x_4_ > x - y)) and (mean_x_4_ < 3)"
+    );
+    let [(name, term)] = &writer.variables()[..] else { panic!() };
+    assert_eq!(format!("{name} = {}", term.to_text(&signature)), "mean_x_4_ = mean(x, 4)");
+}
+
+#[test]
 fn trees_read_as_short_formulas_and_sentences() {
     let inner = Tree::split(parse("F[0,3] G[0,0.6] x < -1"), Tree::Leaf(1), Tree::Leaf(0));
     let tree = Tree::split(parse("F[0.3,0.9] x > 2"), Tree::Leaf(1), inner);

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use surmise_stl::{Cause, Doubt, Event, Formula, Moment, Monitor, Signature, Specification, Trace};
-use surmise_stl::{Verdict, Violations, Window};
+use surmise_stl::{Tree, Verdict, Violations, Window, routes};
 
 use crate::definition::Samples;
 use crate::random::{formulas, seeded, traces};
@@ -88,9 +88,35 @@ proptest! {
         let found = events(&specification(&text), &samples).into_iter().filter_map(|(_, event)| match event {
             Event::Began { start, .. } => Some(vec![start]),
             Event::Ended { start, end, robustness, .. } => Some(vec![start, end, robustness]),
-            Event::Doubt(_) => None,
+            _ => None,
         });
         prop_assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{}", text);
+    }
+
+    #[test]
+    fn each_always_of_a_conjunction_binds_its_own_window(
+        clauses in prop::collection::vec((0..6usize, prop_oneof![0..6usize, Just(usize::MAX)], formulas()), 2..4),
+        trace in traces(),
+    ) {
+        let window = |start: usize, width: usize| Window { start, end: width.saturating_add(start) };
+        let always = clauses.iter().map(|(start, width, it)| Formula::Always(window(*start, *width), it.clone().into()));
+        let (text, samples) = (Formula::And(always.collect()).to_text(&signature()), Samples::evenly(&trace));
+        let fails = |at: usize| clauses.iter().any(|(start, width, it)| {
+            (*start..=window(*start, *width).end).contains(&at) && !samples.holds(it, at)
+        });
+        let (specification, mut found) = (specification(&text), Vec::new());
+        let mut note = |event| if let Event::Sample { cause, .. } = event { found.push(cause.is_some()) };
+        let mut violations = Violations::of_each_sample(&specification);
+        rows(&samples).for_each(|(moment, row)| violations.push(moment, &row, &mut note));
+        violations.finish(note);
+        prop_assert_eq!(found, Vec::from_iter((0..trace.samples()).map(fails)), "{}", text);
+    }
+
+    #[test]
+    fn a_forest_answers_as_its_formulas_do(formulas in prop::collection::vec(formulas(), 8), trace in traces()) {
+        let stump = |it: &Formula| Tree::split(it.clone(), Tree::Leaf(1), Tree::Leaf(0));
+        let expected = formulas.iter().map(|it| (usize::from(it.holds(&trace)), vec![it.holds(&trace)]));
+        prop_assert_eq!(routes(&Vec::from_iter(formulas.iter().map(stump)), &trace), Vec::from_iter(expected));
     }
 
     #[test]

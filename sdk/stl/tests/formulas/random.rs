@@ -32,8 +32,10 @@ pub(crate) fn formulas() -> impl Strategy<Value = Formula> {
         ]
     });
     // Of whole numbers only, whose sums do not depend on their order.
-    let statistic =
-        prop::sample::select(vec![Statistic::Mean, Statistic::Spread, Statistic::Change]);
+    let statistic = prop_oneof![
+        3 => prop::sample::select(vec![Statistic::Mean, Statistic::Spread, Statistic::Change]),
+        1 => (1..=100u8).prop_map(Statistic::Percentile),
+    ];
     let moving = (statistic, signal(), width())
         .prop_map(|(statistic, inner, width)| Term::Moving(statistic, inner.into(), width));
     let relation =
