@@ -119,14 +119,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "Examples:\n  echo '[\"MULTI\", \"EXEC\"]' | surmise eval out/redis/model.json\n  surmise eval out/pumps/model.json recordings.csv"
     )]
-    Eval {
-        /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
-        model: PathBuf,
-        /// Words, one a line, in JSON or as for `query` (default: stdin); or a data file for an STL model
-        file: Option<PathBuf>,
-        #[command(flatten)]
-        data: DataFlags,
-    },
+    Eval(EvalArgs),
     /// Print a model in another format
     #[command(after_help = "Example:\n  surmise export out/redis/model.json --to mermaid")]
     Export {
@@ -223,6 +216,25 @@ pub(crate) struct RunOptions {
     /// Discard the journal in the output folder
     #[arg(long, conflicts_with = "resume")]
     pub fresh: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct EvalArgs {
+    /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
+    pub model: PathBuf,
+    /// Words, one a line, in JSON or as for `query` (default: stdin); or, for an STL model, a data file or `-` for a table on stdin
+    pub file: Option<PathBuf>,
+    /// Slide a model of whole traces along the data, in windows this long
+    #[arg(long, value_name = "TIME")]
+    pub window: Option<String>,
+    /// The time from one window to the next [default: the model's, or one step]
+    #[arg(long, value_name = "TIME")]
+    pub stride: Option<String>,
+    /// Draw the signals and the reasons for their labels in this HTML file [default: eval.html]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "eval.html")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub data: DataFlags,
 }
 
 #[derive(Args)]

@@ -145,7 +145,11 @@ impl Plugin {
 
     /// Names what the classifier offered last can do besides the usual.
     pub fn able_to(mut self, abilities: &[crate::Ability]) -> Self {
-        self.manifest.components.last_mut().into_iter().for_each(|it| it.abilities = abilities.into());
+        self.manifest
+            .components
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.abilities = abilities.into());
         self
     }
 

@@ -1,7 +1,11 @@
 //! Evenly sampled traces, as the readers deliver them.
 
+use std::ops::Range;
+
 use surmise_sdk::stl::{Signature, Trace};
 use surmise_sdk::{Error, Result};
+
+use crate::time::Origin;
 
 /// The most signals in a data set.
 pub const MAX_SIGNALS: usize = 10_000;
@@ -11,6 +15,8 @@ pub struct Dataset {
     pub examples: Vec<Example>,
     /// What had to be assumed or filled in.
     pub warnings: Vec<String>,
+    /// `Some(1.0)` for dates, or what the header says of the unit of times.
+    pub seconds_per_unit: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +26,16 @@ pub struct Example {
     /// Where it starts, for errors.
     pub place: String,
     pub trace: Trace,
+    pub origin: Origin,
+    /// Its labels, in order, if they change. Samples that are far from any row are in none.
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub samples: Range<usize>,
+    /// None for rows whose cell is empty.
+    pub label: Option<String>,
 }
 
 impl Example {

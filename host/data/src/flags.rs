@@ -106,6 +106,8 @@ impl DataFlags {
 #[derive(Clone, Default)]
 pub struct Purpose {
     pub ignores_labels: bool,
+    /// A trace's label may change from row to row.
+    pub labels_rows: bool,
     /// Columns to look for before those with the usual names.
     pub columns: Columns,
     /// Given the names of the columns that could be signals, returns the positions of those to read.

@@ -34,6 +34,11 @@ pub(crate) fn read(folder: &Path, flags: &DataFlags, found: &mut Columns) -> Res
     let mut tables: Vec<Recordings> =
         files.iter().map(|(path, _)| read_table(path, flags, found)).collect::<Result<_>>()?;
     leave_out_empty_text(&mut tables);
+    // Folders of long recordings sort them by plant or by experiment.
+    let mut traces = tables.iter().flat_map(|table| &table.traces);
+    if flags.purpose.labels_rows && traces.any(|it| it.row_labels.iter().any(|it| it.1.is_some())) {
+        files.iter_mut().for_each(|(_, label)| *label = None);
+    }
     for ((path, label), mut file) in files.into_iter().zip(tables) {
         if all.traces.is_empty() {
             (all.signals, all.seconds_per_unit) = (file.signals.clone(), file.seconds_per_unit);

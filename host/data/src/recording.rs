@@ -23,10 +23,15 @@ pub struct Recordings {
     pub seconds_per_unit: Option<f64>,
 }
 
+/// Stretches of rows, in order: the row after each, and its label unless its cells are empty.
+pub type RowLabels = Vec<(usize, Option<String>)>;
+
 /// One trace as it was saved.
 pub struct Recording {
     pub name: String,
     pub label: Option<String>,
+    /// Empty unless they were asked for, and differ.
+    pub row_labels: RowLabels,
     pub place: String,
     /// Finite, strictly rising from 0, and no fewer than any signal's readings. Without them,
     /// readings are one step apart.

@@ -10,7 +10,7 @@ use surmise_sdk::stl::{Signature, Trace};
 use surmise_sdk::{Error, Result};
 use surmise_text::count;
 
-use crate::dataset::{Dataset, Example};
+use crate::dataset::{Dataset, Example, Span};
 use crate::flags::{DataFlags, Interpolation};
 use crate::gaps::{Gap, Gaps};
 use crate::pace::{Pace, TOLERANCE};
@@ -42,7 +42,7 @@ impl Affected {
 
 pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Dataset> {
     let pace @ Pace { step, .. } = recordings.pace(flags)?;
-    let Recordings { signals, traces, mut warnings, .. } = recordings;
+    let Recordings { signals, traces, mut warnings, seconds_per_unit } = recordings;
     let interpolation = flags.interpolation.unwrap_or_default();
     let is_thinned = step > THINNING * pace.usual;
     let [mut uneven, mut gappy, mut peaked] = <[Affected; 3]>::default();
@@ -73,7 +73,8 @@ pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Data
             let describe = |gap: Gap| gap.describe(&recording.name, &signals, when);
             gaps.extend(long_gaps(&recording, pace).into_iter().map(describe));
         }
-        let Recording { name, label, place, .. } = recording;
+        let spans = spans(&recording, pace, samples);
+        let Recording { name, label, place, origin, .. } = recording;
         uneven.note(&name, is_uneven);
         gappy.note(&name, is_gappy);
         peaked.note(&name, has_peak);
@@ -81,7 +82,7 @@ pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Data
             Error::invalid(format!("trace `{name}` has values too large to interpolate"))
                 .in_file(&place)
         })?;
-        examples.push(Example { name, label, place, trace });
+        examples.push(Example { name, label, place, trace, origin, spans });
     }
 
     let rule = interpolation.name();
@@ -101,7 +102,50 @@ pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Data
         0 => first.clone(),
         more => format!("{first}; and {}", count(more, "other long gap")),
     }));
-    Ok(Dataset { signature: Signature::new(signals, step), examples, warnings })
+    Ok(Dataset { signature: Signature::new(signals, step), examples, warnings, seconds_per_unit })
+}
+
+/// Each sample takes the label of the nearest row, unless that is far away.
+fn spans(recording: &Recording, Pace { step, usual }: Pace, samples: usize) -> Vec<Span> {
+    let (mut spans, mut first) = (Vec::<Span>::new(), 0);
+    let (rows, reach) = (recording.rows(), 1.5 * (usual / step).max(1.0));
+    let position = |row: usize| recording.position(row, step);
+    // Where the samples that are nearer to a row than to the one before it begin.
+    let edge = |row: usize| match row {
+        0 => 0.0,
+        _ if row == rows => f64::INFINITY,
+        _ => position(row - 1).midpoint(position(row)),
+    };
+    for (after, label) in &recording.row_labels {
+        for row in std::mem::replace(&mut first, *after)..*after {
+            let bounds =
+                [edge(row).max(position(row) - reach), edge(row + 1).min(position(row) + reach)];
+            let [start, end] = bounds.map(|bound| (bound.ceil() as usize).min(samples));
+            match spans.last_mut() {
+                Some(last) if last.samples.end == start && last.label == *label => {
+                    last.samples.end = end
+                }
+                _ if start < end => spans.push(Span { samples: start..end, label: label.clone() }),
+                _ => {}
+            }
+        }
+    }
+    spans
+}
+
+/// The first `count` samples of one signal, as [`resample`] makes them. Readings are at rising positions, in steps.
+pub fn even_samples(
+    readings: impl Iterator<Item = (f64, f64)> + Clone,
+    count: usize,
+    pace: Pace,
+    interpolation: Interpolation,
+) -> Vec<f64> {
+    let mut samples = Vec::from_iter(on_grid(readings.clone(), interpolation).take(count));
+    if pace.step <= THINNING * pace.usual {
+        let inside = readings.filter(|(position, _)| (0.0..count as f64 - 1.0).contains(position));
+        lost_peaks(inside, &samples).into_iter().for_each(|(sample, peak)| samples[sample] = peak);
+    }
+    samples
 }
 
 fn long_gaps(recording: &Recording, pace: Pace) -> Vec<Gap> {

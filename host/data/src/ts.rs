@@ -58,6 +58,7 @@ pub(crate) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordi
         let here = |error: Error| error.in_file(place(number));
         let mut signals = split_signals(line, has_stamps);
         let mut trace = Recording {
+            row_labels: Vec::new(),
             name: traces.len().to_string(),
             label: take_label(&mut signals, &ending).map_err(here)?,
             place: place(number),

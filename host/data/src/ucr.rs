@@ -78,6 +78,7 @@ pub(crate) fn read(text: &str, path: &Path, flags: &DataFlags) -> Result<Recordi
         values
             .truncate(values.iter().rposition(|value| !value.is_nan()).map_or(1, |last| last + 1));
         traces.push(Recording {
+            row_labels: Vec::new(),
             name: traces.len().to_string(),
             label: cells::label(cells[0]),
             place,

@@ -19,13 +19,14 @@ const SHEET_SIZE: (u32, u32) = (1 << 20, 1 << 14);
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-struct Sheet {
+pub(crate) struct Sheet {
     name: String,
-    csv: String,
+    pub csv: String,
     numbers: usize,
 }
 
-pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Result<Recordings> {
+/// The sheet to read, and how many have cells.
+pub(crate) fn sheet(path: &Path) -> Result<(Sheet, usize)> {
     let bytes = source::bytes(path)?;
     let archive = zip::ZipArchive::new(Cursor::new(&bytes[..])).ok();
     if archive
@@ -45,7 +46,11 @@ pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Resul
                 .with_help("save it as .xlsx with no password, or as CSV")
             },
         )?;
-    let Sheet { name, csv, .. } = sheet.ok_or_else(|| no_traces(path.display()))?;
+    Ok((sheet.ok_or_else(|| no_traces(path.display()))?, sheets))
+}
+
+pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Result<Recordings> {
+    let (Sheet { name, csv, .. }, sheets) = sheet(path)?;
     let recordings = table::read(&csv, Written::FromSheet, path, flags, found);
     if sheets == 1 {
         return recordings;

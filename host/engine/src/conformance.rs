@@ -136,7 +136,8 @@ fn check(component: &Component, case: &Case<'_>, builder: &Builder) -> Result<Fi
         Role::Tester => on_each_kind(component, |kind| check_tester(kind, case, builder)),
         Role::Classifier if component.is_able_to(surmise_sdk::Ability::BoundHealthyData) => {
             once_built(builder.classifier(config), |_| {
-                check_envelope(|| Ok(builder.classifier(config)?.component)).map(|()| "healthy data")
+                check_envelope(|| Ok(builder.classifier(config)?.component))
+                    .map(|()| "healthy data")
             })
         }
         Role::Classifier => once_built(builder.classifier(config), |_| {

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use surmise_engine::model::{Model, SavedMachine, StlModel, summary_beside};
 use surmise_sdk::automata::saved::SavedLabeller;
 use surmise_sdk::files::Caveats;
-use surmise_sdk::stl::Formula;
 use surmise_sdk::{Error, ErrorKind, Result};
 
 use crate::automaton::exported_page;
 use crate::compact_dot::compact_dot;
 use crate::diagram::background;
+use crate::formulas::formulas;
 use crate::mermaid::mermaid;
 use crate::regex::{check_text, regex};
 use crate::stl;
@@ -108,56 +108,11 @@ fn regex_of_each_label(model: &SavedLabeller) -> Result<String> {
 
 /// `summary` is the `summary.json` beside the model, if there is one.
 fn export_stl(model: &StlModel, format: Format, summary: Option<&Value>) -> Result<String> {
-    let write = match format {
-        Format::Json => return model.to_json(),
-        Format::Html => return Ok(stl::page(model, summary, &<_>::default())),
-        Format::Stl => Formula::to_text,
-        Format::Rtamt => Formula::to_rtamt,
-        _ => {
-            return Err(Error::invalid("that format is for automata")
-                .with_help("an STL model exports to `stl`, `rtamt`, `json` and `html`"));
-        }
-    };
-    let formulas = model.formulas();
-    if formulas.is_empty() {
-        return Err(Error::invalid("a forest has no single formula")
-            .with_help("learn one tree, or export the forest to `json` or `html`"));
+    match format {
+        Format::Json => model.to_json(),
+        Format::Html => Ok(stl::page(model, summary, &<_>::default())),
+        Format::Stl | Format::Rtamt => formulas(model, format == Format::Rtamt),
+        _ => Err(Error::invalid("that format is for automata")
+            .with_help("an STL model exports to `stl`, `rtamt`, `json` and `html`")),
     }
-    if format == Format::Rtamt {
-        if formulas.iter().any(|(_, formula)| formula.to_rtamt(&model.signature).contains(",inf]"))
-        {
-            return Err(Error::invalid("RTAMT has no window that starts later and never ends"));
-        }
-        // RTAMT divides the bounds by the period exactly, and few floats are exact decimals.
-        let period = match model.signature.step {
-            step if step.fract() == 0.0 => step.to_string(),
-            step => format!("Fraction('{step}')"),
-        };
-        tracing::info!("give RTAMT the model's step with `set_sampling_period({period})`");
-        for (signal, variable) in model
-            .signature
-            .signals
-            .iter()
-            .zip(model.signature.rtamt_names())
-            .filter(|(signal, variable)| *signal != variable)
-        {
-            tracing::warn!(
-                "RTAMT does not allow the name `{signal}`, so that signal is written `{variable}`"
-            );
-        }
-    }
-    let line = |formula| write(formula, &model.signature) + "\n";
-    Ok(match model.positive {
-        Some(class) => {
-            tracing::info!(
-                "this formula holds on the traces that the model labels `{}`",
-                formulas[class].0
-            );
-            line(&formulas[class].1)
-        }
-        None => formulas
-            .iter()
-            .map(|(label, formula)| format!("// {}\n{}", json!(label), line(formula)))
-            .collect(),
-    })
 }

@@ -1,43 +1,18 @@
 //! The page of `monitor --report`: each trace's signals, with its violations shaded.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::Value;
-use surmise_engine::disk::disk_error;
 use surmise_engine::signals::{Monitored, Sketch, Violation, why};
 use surmise_sdk::stl::Cause;
-use surmise_sdk::{Error, Result};
 use surmise_text::count;
 
-use crate::files;
 use crate::page::{escape, frame};
 use crate::plot::{plot, short};
 
 const MOST_TRACES: usize = 30;
 
-/// Where a monitor's report will go.
-pub struct MonitorReport(PathBuf);
-
-impl MonitorReport {
-    /// Checks the place now, as the data may take days to come. Only an earlier report is replaced.
-    pub fn open(path: &Path) -> Result<Self> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let cause = match files::head(path) {
-            Some(head) if head.is_empty() || files::is_page(&head) => None,
-            _ if path.exists() => Some("this is not a report, and would be overwritten"),
-            _ => folder.filter(|it| !it.is_dir()).map(|_| "the report's folder does not exist"),
-        };
-        cause.map_or(Ok(Self(path.into())), |it| Err(Error::invalid(it).in_file(path.display())))
-    }
-
-    pub fn write(self, monitored: &Monitored) -> Result<()> {
-        std::fs::write(&self.0, page(monitored)).map_err(|it| disk_error("write", &self.0, it))?;
-        tracing::info!("wrote {}", self.0.display());
-        Ok(())
-    }
-}
-
-fn page(Monitored { formula, source, warnings, signals, sketches, .. }: &Monitored) -> String {
+pub(crate) fn page(
+    Monitored { formula, source, warnings, signals, sketches, .. }: &Monitored,
+) -> String {
     let (failing, sound): (Vec<_>, Vec<_>) = sketches.iter().partition(|it| it.violations > 0);
     let (violations, traces) =
         (failing.iter().map(|it| it.violations), count(sketches.len(), "trace"));

@@ -4,32 +4,54 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 
 use serde_json::Value;
-use surmise_data::DataFlags;
 use surmise_engine::loaded::Loaded;
-use surmise_engine::model::Model;
+use surmise_engine::model::{Model, StlModel};
 use surmise_engine::registry::{Registry, Sources};
-use surmise_engine::signals;
+use surmise_engine::signals::Evaluation;
+use surmise_report::ReportFile;
 use surmise_sdk::files::read_text;
 use surmise_sdk::{Error, Result};
 
-use crate::terminal::{print_lines, written};
+use crate::cli::EvalArgs;
+use crate::terminal::written;
 
 /// The longest line of stdin.
 const MAX_LINE_BYTES: u64 = 1 << 26;
 
-pub(super) fn run(
-    path: &Path,
-    file: Option<&Path>,
-    flags: &DataFlags,
-    sources: &Sources,
-) -> Result<()> {
+pub(super) fn run(arguments: &EvalArgs, sources: &Sources) -> Result<()> {
+    let EvalArgs { model: path, file, window, stride, report, .. } = arguments;
     match Model::read(path)? {
-        (Model::Stl(model), _) => print_lines(signals::eval(&model, file, flags)?),
+        (Model::Stl(model), _) => signals(&model, arguments),
+        _ if window.is_some() || stride.is_some() || report.is_some() => {
+            Err(Error::invalid("`--window`, `--stride` and `--report` are for models of signals")
+                .in_file(path.display()))
+        }
         (Model::Automaton(model), caveats) => {
             let model = Loaded::new((model, caveats), path, || Registry::load(sources, &[]))?;
-            each_word(file, |line| model.predict(line))
+            each_word(file.as_deref(), |line| model.predict(line))
         }
     }
+}
+
+fn signals(model: &StlModel, arguments: &EvalArgs) -> Result<()> {
+    let EvalArgs { file, window, stride, report, data: flags, .. } = arguments;
+    let file = file.as_deref().ok_or_else(|| {
+        Error::invalid("an STL model runs on a data file").with_help("name one after the model")
+    })?;
+    let mut stdout = io::stdout().lock();
+    let output = &mut |lines: &[u8]| written(stdout.write_all(lines).and_then(|()| stdout.flush()));
+    let evaluation =
+        Evaluation { model, flags, window: window.as_deref(), stride: stride.as_deref(), output };
+    if file == Path::new("-") {
+        return match report {
+            Some(_) => Err(Error::invalid("`--report` needs a file")
+                .with_help("save the stream, or use `monitor --report`")),
+            None => evaluation.stream(&mut io::stdin().lock()),
+        };
+    }
+    let report = report.as_deref().map(ReportFile::open).transpose()?;
+    let (traces, warnings) = evaluation.file(file, report.is_some())?;
+    report.map_or(Ok(()), |report| report.write_evaluated(model, file, &traces, &warnings))
 }
 
 /// Answers each line as it comes, so that another program can hold a dialogue over stdin.

@@ -54,9 +54,7 @@ pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Audit(arguments) => questions::audit(&arguments, sources),
         Command::Find(arguments) => done(questions::find(&arguments, sources)),
         Command::Sample(arguments) => done(questions::sample(&arguments, sources)),
-        Command::Eval { model, file, data } => {
-            done(eval::run(&model, file.as_deref(), &data, sources))
-        }
+        Command::Eval(arguments) => done(eval::run(&arguments, sources)),
         Command::Export { model, to } => done(print_file(&surmise_report::export(&model, to)?)),
         Command::Monitor(arguments) => monitor::run(&arguments),
         Command::Init { example: None, .. } => done(init::list()),

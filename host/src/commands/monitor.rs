@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use surmise_engine::signals::{Monitoring, Wanted};
-use surmise_report::MonitorReport;
+use surmise_report::ReportFile;
 use surmise_sdk::Result;
 
 use crate::cli::MonitorArgs;
@@ -20,7 +20,7 @@ pub(super) fn run(arguments: &MonitorArgs) -> Result<Exit> {
         (_, true) => Wanted::Violations,
         _ => Wanted::Verdicts,
     };
-    let report = report.as_deref().map(MonitorReport::open).transpose()?;
+    let report = report.as_deref().map(ReportFile::open).transpose()?;
     let mut stdout = io::stdout().lock();
     let mut print = |lines: &[u8]| written(stdout.write_all(lines).and_then(|()| stdout.flush()));
     let monitoring = Monitoring::new(formula, data, wanted, report.is_some(), &mut print)?;
@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &MonitorArgs) -> Result<Exit> {
         None => monitoring.file(file),
     };
     if let (Some(report), Ok(monitored)) = (report, &monitored) {
-        report.write(monitored)?;
+        report.write_monitored(monitored)?;
     }
     match monitored.and_then(|it| it.failure.map_or(Ok(it.has_violation), Err)) {
         Err(_) if cancel.is_some_and(|it| it.load(Ordering::Relaxed)) => Ok(Exit::Stopped),

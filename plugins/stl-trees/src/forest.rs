@@ -1,24 +1,25 @@
 //! `stl-forest`: extremely randomised trees (Geurts, Ernst and Wehenkel, 2006) over random windows.
 //!
-//! The peaks of a pool of random events and windows are computed once, and all trees draw on them.
+//! All trees draw on one pool of random primitives.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use surmise_sdk::stl::{Tree, Window};
+use surmise_sdk::stl::Tree;
 use surmise_sdk::{Context, Result, Rng, TrainingSet};
 
 use crate::impurity::Impurity;
-use crate::primitive::{Event, Level, doubling_holds, level_between};
+use crate::pool::{Feature, generators, pool};
+use crate::primitive::{Level, level_between};
 use crate::samples::Samples;
 use crate::threshold::finite_range;
 
-/// The pool has this many windows, unless their peaks would take more than `POOL_VALUES`.
-const POOL_WINDOWS: usize = 16_000;
-const POOL_VALUES: usize = 32_000_000;
+/// However cheap a class is to miss, each tree sees this many of its traces.
+const FEWEST_OF_A_CLASS: usize = 5;
 
 /// Learns many randomised trees, which vote. It errs less than one tree on small or subtle data,
 /// but does not read as one formula.
@@ -32,7 +33,8 @@ pub(crate) struct ForestOptions {
     #[schemars(range(min = 1, max = 100_000))]
     pub(crate) candidates: usize,
     /// What a node may ask. `first`: whether a signal passes a threshold in a window. `second`:
-    /// also whether it stays past it for a while.
+    /// also whether it stays past it for a while. `shapes`: also the same of moving means, changes and
+    /// spreads and of differences of related signals, and for what share of the window.
     pub(crate) primitives: Level,
     /// The measure that a split should lower most.
     pub(crate) impurity: Impurity,
@@ -49,7 +51,7 @@ impl Default for ForestOptions {
         Self {
             trees: 300,
             candidates: 30,
-            primitives: Level::Second,
+            primitives: Level::Shapes,
             impurity: Impurity::Gini,
             max_depth: 24,
             min_node_size: 2,
@@ -57,67 +59,33 @@ impl Default for ForestOptions {
     }
 }
 
-/// A primitive without its threshold, and every trace's peak for it.
-struct Feature {
-    event: Event,
-    window: Window,
-    peaks: Vec<f32>,
-}
-
 pub(crate) fn train(
     options: &ForestOptions,
     set: &TrainingSet,
     context: &Context,
 ) -> Result<Vec<Tree>> {
-    let samples = Samples::new(set.traces(), set.signature().signals.len())?;
-    let all: Vec<usize> = (0..set.traces().len()).collect();
-    let holds = if options.primitives == Level::Second {
-        doubling_holds(samples.length.div_ceil(4))
-    } else {
-        vec![0]
-    };
-    let events = Event::all(samples.scales.len(), &holds);
-    // First-level primitives get as many windows as all the held ones together.
-    let share = |event: Event| if event.hold == 0 { (holds.len() - 1).max(1) } else { 1 };
-    let windows =
-        POOL_WINDOWS.min(POOL_VALUES / all.len()).div_ceil(events.iter().copied().map(share).sum());
-
-    // Each job has a generator of its own, so that the thread count changes nothing.
-    let mut rng = context.rng();
-    let mut generators =
-        |count| (0..count).map(|_| Rng::from_rng(&mut rng)).collect::<Vec<_>>().into_par_iter();
-    let features = |(mut rng, event): (Rng, Event)| {
-        context.check_cancelled()?;
-        let table = samples.peaks(event, &all);
-        let feature = |_| {
-            let (window, mut peaks) =
-                (random_window(samples.length, &mut rng), vec![0.0; all.len()]);
-            table.over(window, &mut peaks);
-            Feature { event, window, peaks }
-        };
-        Ok((0..windows * share(event)).map(feature).collect())
-    };
-    let pool: Vec<Vec<Feature>> =
-        generators(events.len()).zip(events).map(features).collect::<Result<_>>()?;
-    let grower =
-        Grower { options, set, samples: &samples, pool: pool.into_iter().flatten().collect() };
-    let started = AtomicU64::new(0);
+    let (samples, mut rng) = (Samples::of(set, options.primitives)?, context.rng());
+    let pool = pool(&samples, set, options.primitives, &mut rng, context)?;
+    let (grower, started) = (Grower { options, set, samples: &samples, pool }, AtomicU64::new(0));
     let tree = |mut rng| {
         context.progress(started.fetch_add(1, Ordering::Relaxed), Some(options.trees as u64));
-        context.check_cancelled().map(|()| grower.grow(&all, options.max_depth, &mut rng))
+        context.check_cancelled()?;
+        Ok(grower.grow(&drawn_by_cost(set, &mut rng), options.max_depth, &mut rng))
     };
-    generators(options.trees).map(tree).collect()
+    generators(options.trees, &mut rng).map(tree).collect()
 }
 
-/// Half of the widths are uniform. The others are uniform in scale, so that brief events get their turn.
-fn random_window(length: usize, rng: &mut Rng) -> Window {
-    let width = if rng.random() {
-        ((length as f64 + 1.0).powf(rng.random()) as usize).clamp(1, length)
-    } else {
-        rng.random_range(1..=length)
-    };
-    let start = rng.random_range(0..=length - width);
-    Window { start, end: start + width - 1 }
+/// A share of each class in proportion to its cost, so that a plain majority of the trees weighs the costs
+/// (Zadrozny, Langford and Abe, ICDM 2003).
+fn drawn_by_cost(set: &TrainingSet, rng: &mut Rng) -> Vec<usize> {
+    let dearest = set.costs().iter().copied().fold(0.0, f64::max);
+    let mut classes = vec![Vec::new(); set.labels().len()];
+    set.classes().iter().enumerate().for_each(|(trace, &class)| classes[class].push(trace));
+    for (class, cost) in classes.iter_mut().zip(set.costs()).filter(|it| *it.1 < dearest) {
+        let size = (class.len() as f64 * cost / dearest).ceil() as usize;
+        *class = class.sample(rng, size.max(FEWEST_OF_A_CLASS)).copied().collect();
+    }
+    classes.concat()
 }
 
 struct Grower<'a> {
@@ -129,7 +97,9 @@ struct Grower<'a> {
 
 impl Grower<'_> {
     fn grow(&self, traces: &[usize], depth: usize, rng: &mut Rng) -> Tree {
-        let (class, count) = crate::majority(self.set, traces);
+        let sizes = crate::class_sizes(self.set, traces).into_iter().enumerate();
+        // A tie goes to the lowest class.
+        let (class, count) = sizes.rev().max_by_key(|&(_, size)| size).unwrap_or_default();
         if count == traces.len() || depth == 0 || traces.len() < self.options.min_node_size {
             return Tree::Leaf(class);
         }
@@ -139,9 +109,9 @@ impl Grower<'_> {
         let below =
             fails.iter().map(|&trace| feature.peaks[trace]).fold(f32::NEG_INFINITY, f32::max);
         let above = holds.iter().map(|&trace| feature.peaks[trace]).fold(f32::INFINITY, f32::min);
-        let scale = self.samples.scales[feature.event.signal].of_peaks(feature.event);
+        let scale = self.samples.scale(feature.probe.event);
         let level = level_between(scale.undo(below), scale.undo(above), scale.spread);
-        let formula = feature.event.primitive(feature.window, level);
+        let formula = self.samples.primitive(feature.probe, level);
         Tree::split(formula, self.grow(&holds, depth - 1, rng), self.grow(&fails, depth - 1, rng))
     }
 

@@ -5,42 +5,69 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use surmise_sdk::stl::{Formula, Relation, Term, Window, shortest_decimal};
+use surmise_sdk::stl::{Formula, Relation, Statistic, Term, Window, shortest_decimal};
+
+use crate::view::View;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     First,
     Second,
+    Shapes,
 }
 
-/// What must happen at some sample of a window: a signal passes a threshold, and stays past it for
+/// What must happen at some sample of a window: a view passes a threshold, and stays past it for
 /// `hold` more samples. First-level primitives have a hold of 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Event {
     pub(crate) hold: usize,
-    pub(crate) signal: usize,
+    pub(crate) view: View,
     pub(crate) falling: bool,
 }
 
 impl Event {
-    /// Both directions of every signal, at each of the holds.
-    pub(crate) fn all(signals: usize, holds: &[usize]) -> Vec<Self> {
+    /// Both directions of every view, at each of the holds.
+    pub(crate) fn all(views: &[View], holds: &[usize]) -> Vec<Self> {
         let of_hold = |&hold| {
-            (0..2 * signals).map(move |i| Self { hold, signal: i / 2, falling: i % 2 == 1 })
+            views
+                .iter()
+                .flat_map(move |&view| [false, true].map(|falling| Self { hold, view, falling }))
         };
         holds.iter().flat_map(of_hold).collect()
     }
+}
 
-    /// The primitive whose robustness is a trace's *peak* less `level`. The peak is the highest
-    /// value that the signal, negated for a falling event, reaches and holds in the window.
-    pub(crate) fn primitive(self, window: Window, level: f64) -> Formula {
+/// A primitive without its threshold. It gives each trace a *peak*: the highest value that the view, negated
+/// for a falling event, reaches and holds in the window, or else a percentile of the view there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Probe {
+    pub(crate) event: Event,
+    pub(crate) window: Window,
+    pub(crate) percent: Option<u8>,
+}
+
+impl Probe {
+    pub(crate) fn share(view: View, window: Window, percent: u8) -> Self {
+        Self { event: Event { hold: 0, view, falling: false }, window, percent: Some(percent) }
+    }
+
+    /// The primitive whose robustness is a trace's peak less `level`. `term` is the view's.
+    pub(crate) fn primitive(self, mut term: Term, level: f64) -> Formula {
+        let Self { event: Event { hold, falling, .. }, mut window, percent } = self;
+        if let Some(percent) = percent {
+            term = Term::Moving(
+                Statistic::Percentile(percent),
+                term.into(),
+                window.end - window.start,
+            );
+            window.start = window.end;
+        }
         let (relation, threshold) =
-            if self.falling { (Relation::Less, -level) } else { (Relation::Greater, level) };
-        let mut inner =
-            Formula::Compare(Term::Signal(self.signal), relation, Term::Number(threshold + 0.0));
-        if self.hold > 0 {
-            inner = Formula::Always(Window { start: 0, end: self.hold }, Box::new(inner));
+            if falling { (Relation::Less, -level) } else { (Relation::Greater, level) };
+        let mut inner = Formula::Compare(term, relation, Term::Number(threshold + 0.0));
+        if hold > 0 {
+            inner = Formula::Always(Window { start: 0, end: hold }, Box::new(inner));
         }
         Formula::Eventually(window, Box::new(inner))
     }

@@ -9,16 +9,17 @@
 //! Candidates are totally ordered and threads share nothing, so the thread count changes nothing.
 
 use std::cmp::{Ordering, Reverse};
-use std::ops::Range;
 
 use rayon::prelude::*;
 use surmise_sdk::stl::Window;
 use surmise_sdk::{Context, Result};
 
+use crate::group::Group;
 use crate::impurity::{Impurity, SLACK};
-use crate::primitive::{Event, Level, doubling_holds};
+use crate::primitive::{Event, Level, Probe, doubling_holds};
 use crate::samples::Samples;
 use crate::threshold::{Cut, Thresholds, Verdict};
+use crate::view::View;
 use crate::weighted;
 
 /// How many blocks a level the first pass keeps. It only has to find a good split to prune with.
@@ -31,48 +32,24 @@ const WEIGHTED_COST: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Candidate {
     pub(crate) cut: Cut,
-    pub(crate) event: Event,
-    pub(crate) window: Window,
+    pub(crate) probe: Probe,
 }
 
 impl Candidate {
     /// Better candidates come first. Among equal cuts the simplest event wins, then the widest window.
     pub(crate) fn rank(&self, other: &Self) -> Ordering {
-        let tie_break =
-            |it: &Self| (it.event, Reverse(it.window.end - it.window.start), it.window.start);
+        let tie_break = |&Self { probe: Probe { event, window, percent }, .. }| {
+            (percent, event, Reverse(window.end - window.start), window.start)
+        };
         self.cut.rank(&other.cut).then_with(|| tie_break(self).cmp(&tie_break(other)))
     }
 }
 
-fn better(a: Option<Candidate>, b: Option<Candidate>) -> Option<Candidate> {
+pub(crate) fn better(a: Option<Candidate>, b: Option<Candidate>) -> Option<Candidate> {
     a.into_iter().chain(b).min_by(Candidate::rank)
 }
 
-/// The traces to split, class by class.
-pub(crate) struct Group {
-    pub(crate) traces: Vec<usize>,
-    classes: Vec<Range<usize>>,
-    /// Each trace's path robustness in standard deviations, if traces are weighted.
-    paths: Option<Vec<f32>>,
-}
-
-impl Group {
-    /// Takes `(class, trace)` pairs, and the path robustness of all training traces.
-    pub(crate) fn new(mut members: Vec<(usize, usize)>, paths: Option<&[f32]>) -> Self {
-        members.sort_unstable();
-        let mut end = 0;
-        let classes = members.chunk_by(|a, b| a.0 == b.0).map(|class| {
-            end += class.len();
-            end - class.len()..end
-        });
-        Self {
-            classes: classes.collect(),
-            paths: paths.map(|paths| members.iter().map(|&(_, trace)| paths[trace]).collect()),
-            traces: members.into_iter().map(|(_, trace)| trace).collect(),
-        }
-    }
-}
-
+#[derive(Clone, Copy)]
 pub(crate) struct Search<'a> {
     pub(crate) samples: &'a Samples,
     pub(crate) level: Level,
@@ -85,6 +62,8 @@ struct Goal<'a> {
     group: &'a Group,
     impurity: Impurity,
     ceiling: f64,
+    /// The samples that windows lie in.
+    length: usize,
 }
 
 /// The windows that start in run `first` and end in run `last` of one level.
@@ -95,31 +74,51 @@ struct Block {
 }
 
 impl Search<'_> {
-    /// The best split that gains anything and scores at most `ceiling`.
+    /// The signals' own levels.
+    pub(crate) fn plain_views(&self) -> Vec<View> {
+        (0..self.samples.signals).map(View::level).collect()
+    }
+
+    fn goal<'a>(&self, group: &'a Group, impurity: Impurity, ceiling: f64) -> Goal<'a> {
+        let unsplit = if group.paths.is_some() { 0.0 } else { group.impurity(impurity) };
+        let (ceiling, length) =
+            (ceiling.min(unsplit - 10.0 * SLACK), self.samples.length_of(&group.traces));
+        Goal { group, impurity, ceiling, length }
+    }
+
+    /// A good split on one view, at a small cost.
+    pub(crate) fn scout(
+        &self,
+        group: &Group,
+        view: View,
+        impurity: Impurity,
+    ) -> Result<Option<Candidate>> {
+        let (goal, events) = (self.goal(group, impurity, f64::INFINITY), Event::all(&[view], &[0]));
+        events.into_iter().try_fold(None, |best, event| self.explore(&goal, event, 1, best))
+    }
+
+    /// The best split on these views that gains anything and scores at most `ceiling`.
     pub(crate) fn best(
         &self,
         group: &Group,
+        views: &[View],
         impurity: Impurity,
         ceiling: f64,
     ) -> Result<Option<Candidate>> {
-        if group.classes.len() < 2 {
+        if group.classes.len() < 2 || views.is_empty() {
             return Ok(None);
         }
-        let (unsplit, cost) = match group.paths {
-            Some(_) => (0.0, WEIGHTED_COST),
-            None => (impurity.of(group.classes.iter().map(|class| class.len() as f64)), 1),
-        };
-        let goal = Goal { group, impurity, ceiling: ceiling.min(unsplit - 10.0 * SLACK) };
-        let (length, signals) = (self.samples.length, self.samples.scales.len());
-        let affordable = self.budget / (cost * (group.traces.len() + OVERHEAD) * 2 * signals);
+        let goal @ Goal { length, .. } = self.goal(group, impurity, ceiling);
+        let cost = if group.paths.is_some() { WEIGHTED_COST } else { 1 };
+        let affordable = self.budget / (cost * (group.traces.len() + OVERHEAD) * 2 * views.len());
         let windows = length * (length + 1) / 2;
         let every_hold = affordable / length >= windows;
         let holds = match self.level {
-            Level::First => vec![0],
+            Level::First | Level::Shapes => vec![0],
             Level::Second if every_hold => (0..length).collect(),
             Level::Second => doubling_holds(length),
         };
-        let events = Event::all(signals, &holds);
+        let events = Event::all(views, &holds);
         let levels = length.ilog2() as usize + 1;
         let share = affordable / holds.len();
         let beam =
@@ -128,8 +127,8 @@ impl Search<'_> {
         let mut best = self.explore_all(&goal, &events, beam, scouted)?;
 
         // Bisect the holds that the doubling stepped over.
-        let mut stride = best.filter(|_| !every_hold).map_or(0, |best| best.event.hold / 2);
-        while let Some(Candidate { event, .. }) = best.filter(|_| stride > 0) {
+        let mut stride = best.filter(|_| !every_hold).map_or(0, |best| best.probe.event.hold / 2);
+        while let Some(event) = best.map(|best| best.probe.event).filter(|_| stride > 0) {
             let holds = [event.hold.saturating_sub(stride), (event.hold + stride).min(length - 1)];
             best =
                 self.explore_all(&goal, &holds.map(|hold| Event { hold, ..event }), beam, best)?;
@@ -157,10 +156,9 @@ impl Search<'_> {
         beam: usize,
         mut best: Option<Candidate>,
     ) -> Result<Option<Candidate>> {
-        let Goal { group, impurity, .. } = *goal;
-        let length = self.samples.length;
+        let Goal { group, impurity, length, .. } = *goal;
         let table = self.samples.peaks(event, &group.traces);
-        let mut thresholds = Thresholds::new(impurity, &group.classes);
+        let mut thresholds = Thresholds::new(impurity, group);
         let mut peaks = vec![0.0; group.traces.len()];
         let mut floors = peaks.clone();
         let ceiling = |best: Option<Candidate>| best.map_or(goal.ceiling, |best| best.cut.score);
@@ -192,7 +190,7 @@ impl Search<'_> {
                 let verdict = match &group.paths {
                     None => thresholds.judge(&peaks, bounded.then_some(&floors), ceiling(best)),
                     Some(paths) => {
-                        let cut = weighted::best_cut(impurity, &group.classes, paths, &peaks);
+                        let cut = weighted::best_cut(impurity, group, paths, &peaks);
                         let estimate = cut.map_or(0.0, |cut| cut.score);
                         Verdict {
                             cut: cut.filter(|cut| cut.score <= ceiling(best)),
@@ -201,7 +199,8 @@ impl Search<'_> {
                         }
                     }
                 };
-                best = better(best, verdict.cut.map(|cut| Candidate { cut, event, window }));
+                let probe = Probe { event, window, percent: None };
+                best = better(best, verdict.cut.map(|cut| Candidate { cut, probe }));
                 open.push((block, verdict));
             }
             if level == 0 {

@@ -3,8 +3,7 @@
 //! A histogram of the peaks bounds the impurity of every threshold inside each bin. Only the bins
 //! that could match the best split so far are sorted, and for most windows there are none.
 
-use std::ops::Range;
-
+use crate::group::Group;
 use crate::impurity::{Impurity, Mix, SLACK};
 
 /// A threshold, in the gap between two neighbouring peaks.
@@ -54,21 +53,25 @@ pub(crate) struct Thresholds<'a> {
     under: Vec<f64>,
     /// The impurity of the values in and above each bin.
     over: Vec<f64>,
-    contenders: Vec<(f32, u32)>,
+    contenders: Vec<Contender>,
 }
 
+/// A peak, its trace's class, and that trace's weight.
+type Contender = (f32, u32, f32);
+
 impl<'a> Thresholds<'a> {
-    pub(crate) fn new(impurity: Impurity, classes: &'a [Range<usize>]) -> Self {
-        let traces = classes.last().map_or(0, |class| class.end);
+    pub(crate) fn new(impurity: Impurity, group: &'a Group) -> Self {
+        let (classes, traces) = (&group.classes, group.traces.len());
         let bins = (2 * traces.isqrt()).clamp(8, 256);
         let histogram = || Histogram {
             bins,
+            is_weighted: group.weights.iter().any(|&weight| weight != 1.0),
             bin_of: vec![0; traces],
             below: vec![0.0; classes.len() * (bins + 1)],
             mixes: vec![Mix::default(); bins + 1],
         };
         Self {
-            scorer: Scorer { impurity, classes },
+            scorer: Scorer { impurity, group },
             peaks: histogram(),
             floors: histogram(),
             under: vec![0.0; bins + 1],
@@ -82,7 +85,7 @@ impl<'a> Thresholds<'a> {
         let (low, high) = finite_range(peaks);
         let per_bin =
             if high > low { ((bins - 1) as f32 / (high - low)).min(f32::MAX) } else { 0.0 };
-        self.peaks.fill(self.scorer.classes, peaks, low, per_bin);
+        self.peaks.fill(self.scorer.group, peaks, low, per_bin);
         self.peaks.impurities(self.scorer.impurity, false, &mut self.under);
         self.peaks.impurities(self.scorer.impurity, true, &mut self.over);
         let estimate = least(self.under.iter().zip(&self.over).map(|(under, over)| under + over));
@@ -90,7 +93,7 @@ impl<'a> Thresholds<'a> {
             self.best_cut(peaks, ceiling.min(estimate) + SLACK).filter(|cut| cut.score <= ceiling);
 
         let bound = floors.map_or(f64::NEG_INFINITY, |floors| {
-            self.floors.fill(self.scorer.classes, floors, low, per_bin);
+            self.floors.fill(self.scorer.group, floors, low, per_bin);
             self.floors.impurities(self.scorer.impurity, true, &mut self.over);
             least((0..bins).map(|bin| self.bound(bin, &self.floors, ceiling + SLACK)))
         });
@@ -112,7 +115,8 @@ impl<'a> Thresholds<'a> {
 
     /// Searches each run of bins that may hold a cut within `limit`.
     fn best_cut(&mut self, peaks: &[f32], limit: f64) -> Option<Cut> {
-        let classes = 0..self.scorer.classes.len();
+        let group = self.scorer.group;
+        let classes = 0..group.classes.len();
         let (mut best, mut next) = (None, 0);
         while let Some(first) =
             (next..self.peaks.bins).find(|&bin| self.bound(bin, &self.peaks, limit) <= limit)
@@ -128,11 +132,13 @@ impl<'a> Thresholds<'a> {
             };
             let first = (0..first).rfind(occupied).unwrap_or(first);
             self.contenders.clear();
-            for (class, traces) in (0..).zip(self.scorer.classes) {
-                let members = self.peaks.bin_of[traces.clone()].iter().zip(&peaks[traces.clone()]);
+            for (class, traces) in (0..).zip(&group.classes) {
+                let members = self.peaks.bin_of[traces.clone()].iter().zip(traces.clone());
                 let members = members
                     .filter(|&(&bin, _)| usize::from(bin).wrapping_sub(first) < next - first);
-                members.for_each(|(_, &peak)| self.contenders.push((peak, class)));
+                members.for_each(|(_, at)| {
+                    self.contenders.push((peaks[at], class, group.weights[at]))
+                });
             }
             let mut failing: Vec<f64> =
                 classes.clone().map(|class| self.peaks.below(class, first)).collect();
@@ -145,11 +151,11 @@ impl<'a> Thresholds<'a> {
 #[derive(Clone, Copy)]
 struct Scorer<'a> {
     impurity: Impurity,
-    classes: &'a [Range<usize>],
+    group: &'a Group,
 }
 
 impl Scorer<'_> {
-    /// The score when so many traces of each class fail.
+    /// The score when so much of each class's weight fails.
     #[inline]
     fn score(self, failing: &[f64]) -> f64 {
         self.impurity.of(failing.iter().copied()) + self.holding_impurity(failing)
@@ -158,25 +164,26 @@ impl Scorer<'_> {
     #[inline]
     fn holding_impurity(self, failing: &[f64]) -> f64 {
         self.impurity.of(self
-            .classes
+            .group
+            .totals
             .iter()
             .zip(failing)
-            .map(|(class, failing)| class.len() as f64 - failing))
+            .map(|(total, failing)| total - failing))
     }
 
     /// The least score when the failing traces of each of two classes number within a range.
     /// Impurity is concave, so it is at a corner.
     #[inline]
     fn two_class_bound(self, range: impl Fn(usize) -> [f64; 2]) -> Option<f64> {
-        let ([a, b], [c, d]) = (self.classes.len() == 2).then(|| (range(0), range(1)))?;
+        let ([a, b], [c, d]) = (self.group.classes.len() == 2).then(|| (range(0), range(1)))?;
         Some(least([[a, c], [a, d], [b, c], [b, d]].iter().map(|failing| self.score(failing))))
     }
 
-    /// Offers the gaps between `members`, which are peaks with their classes, and adds them to
+    /// Offers the gaps between `members`, and adds them to
     /// `failing`. It is a quicksort that skips each part that cannot come within `limit`.
     fn descend(
         self,
-        members: &mut [(f32, u32)],
+        members: &mut [Contender],
         failing: &mut [f64],
         limit: f64,
         best: &mut Option<Cut>,
@@ -184,15 +191,15 @@ impl Scorer<'_> {
         if members.len() <= 24 {
             members.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             let mut below = f32::INFINITY;
-            for &mut (above, class) in members {
+            for &mut (above, class, weight) in members {
                 self.offer(below, above, failing, best);
-                failing[class as usize] += 1.0;
+                failing[class as usize] += f64::from(weight);
                 below = above;
             }
             return;
         }
         let mut after = failing.to_vec();
-        members.iter().for_each(|&(_, class)| after[class as usize] += 1.0);
+        members.iter().for_each(|&(_, class, weight)| after[class as usize] += f64::from(weight));
         let bound = self.two_class_bound(|class| [failing[class], after[class]]);
         let bound = bound.unwrap_or_else(|| {
             self.impurity.of(failing.iter().copied()) + self.holding_impurity(&after)
@@ -205,7 +212,7 @@ impl Scorer<'_> {
         let (lower, upper) = members.split_at_mut(middle);
         let below = lower
             .iter()
-            .fold(f32::NEG_INFINITY, |most, &(peak, _)| if peak > most { peak } else { most });
+            .fold(f32::NEG_INFINITY, |most, &(peak, ..)| if peak > most { peak } else { most });
         self.descend(lower, failing, limit, best);
         self.offer(below, above, failing, best);
         self.descend(upper, failing, limit, best);
@@ -220,20 +227,31 @@ impl Scorer<'_> {
 
 struct Histogram {
     bins: usize,
+    is_weighted: bool,
     bin_of: Vec<u8>,
-    /// For each class, how many of its values lie below each bin, and then how many it has.
+    /// For each class, the weight of its values below each bin, and then of all.
     below: Vec<f64>,
     mixes: Vec<Mix>,
 }
 
 impl Histogram {
-    fn fill(&mut self, classes: &[Range<usize>], values: &[f32], low: f32, per_bin: f32) {
+    fn fill(&mut self, group: &Group, values: &[f32], low: f32, per_bin: f32) {
         for (bin, &value) in self.bin_of.iter_mut().zip(values) {
             // Adding 2²³ rounds into the low bits, which vectorises where a checked cast does not.
             *bin = ((if value > low { value - low } else { 0.0 }) * per_bin + 8_388_608.0).to_bits()
                 as u8;
         }
-        for (class, below) in classes.iter().zip(self.below.chunks_exact_mut(self.bins + 1)) {
+        for (class, below) in group.classes.iter().zip(self.below.chunks_exact_mut(self.bins + 1)) {
+            if self.is_weighted {
+                below.fill(0.0);
+                for at in class.clone() {
+                    below[(usize::from(self.bin_of[at]) + 1).min(self.bins)] +=
+                        f64::from(group.weights[at]);
+                }
+                (1..=self.bins).for_each(|bin| below[bin] += below[bin - 1]);
+                continue;
+            }
+            // Counting is quicker.
             let mut counts = [0u32; 256];
             self.bin_of[class.clone()].iter().for_each(|&bin| counts[usize::from(bin)] += 1);
             let mut sum = 0;

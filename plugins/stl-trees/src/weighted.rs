@@ -5,8 +5,7 @@
 //! each class's weight on each side is a line that bends three times a trace, and one sweep over
 //! the bends scores every gap.
 
-use std::ops::Range;
-
+use crate::group::Group;
 use crate::impurity::Impurity;
 use crate::threshold::{Cut, finite_range};
 
@@ -20,7 +19,7 @@ struct Line {
 /// The best cut at the middle of a gap. Its score is minus the gain.
 pub(crate) fn best_cut(
     impurity: Impurity,
-    classes: &[Range<usize>],
+    Group { classes, weights, .. }: &Group,
     paths: &[f32],
     peaks: &[f32],
 ) -> Option<Cut> {
@@ -35,13 +34,13 @@ pub(crate) fn best_cut(
     for (class, traces) in classes.iter().enumerate() {
         for trace in traces.clone() {
             let (peak, path) = (place(peaks[trace]), f64::from(paths[trace]).min(reach));
-            let (fails, holds) = (2 * class, 2 * class + 1);
-            lines[holds].offset += path;
+            let (fails, holds, cost) = (2 * class, 2 * class + 1, f64::from(weights[trace]));
+            lines[holds].offset += cost * path;
             bends.extend([
-                (peak - path, holds, -1.0),
-                (peak, holds, 1.0),
-                (peak, fails, 1.0),
-                (peak + path, fails, -1.0),
+                (peak - path, holds, -cost),
+                (peak, holds, cost),
+                (peak, fails, cost),
+                (peak + path, fails, -cost),
             ]);
         }
     }

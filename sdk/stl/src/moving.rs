@@ -36,7 +36,13 @@ pub(crate) struct Moving {
 
 impl Moving {
     pub(crate) fn new(statistic: Statistic, width: f64) -> Self {
-        Self { statistic, width, window: Sliding::new(), recent: VecDeque::new(), sorted: Vec::new() }
+        Self {
+            statistic,
+            width,
+            window: Sliding::new(),
+            recent: VecDeque::new(),
+            sorted: Vec::new(),
+        }
     }
 
     pub(crate) fn held(&self) -> usize {
@@ -52,7 +58,11 @@ impl Moving {
                 self.sort_in(start - moment.slack, moment.time, value);
                 let ends = [self.sorted[0], self.sorted[self.sorted.len() - 1]];
                 let is_undefined = ends.into_iter().any(f64::is_nan);
-                return if is_undefined { f64::NAN } else { self.sorted[rank(percent, self.sorted.len())] };
+                return if is_undefined {
+                    f64::NAN
+                } else {
+                    self.sorted[rank(percent, self.sorted.len())]
+                };
             }
             _ => {}
         }
@@ -75,7 +85,8 @@ impl Moving {
     }
 
     fn sort_in(&mut self, start: f64, now: f64, value: f64) {
-        let place = |sorted: &[f64], value| sorted.partition_point(|it| it.total_cmp(&value).is_lt());
+        let place =
+            |sorted: &[f64], value| sorted.partition_point(|it| it.total_cmp(&value).is_lt());
         while let Some((_, old)) = self.recent.pop_front_if(|(time, _)| *time < start) {
             self.sorted.remove(place(&self.sorted, old));
         }

@@ -81,7 +81,8 @@ impl Printer<'_> {
             | Formula::Always(window @ Window { start: 1.., end: usize::MAX }, inner)
                 if self.rtamt.is_some() =>
             {
-                let word = if matches!(formula, Formula::Always(..)) { "always" } else { "eventually" };
+                let word =
+                    if matches!(formula, Formula::Always(..)) { "always" } else { "eventually" };
                 let start = self.window(&Window { end: window.start, ..*window });
                 format!("{word}{start}({word}({}))", self.formula(inner))
             }
@@ -106,7 +107,9 @@ impl Printer<'_> {
             Formula::Rise(inner) => format!("rise({})", self.formula(inner)),
             Formula::Fall(inner) => format!("fall({})", self.formula(inner)),
             // RTAMT fails on an `unless` with no window.
-            Formula::Unless(left, window, right) if self.rtamt.is_some() && *window == Window::UNBOUNDED => {
+            Formula::Unless(left, window, right)
+                if self.rtamt.is_some() && *window == Window::UNBOUNDED =>
+            {
                 let until = infix(left, "until", window, right);
                 format!("always({}) or ({until})", self.formula(left))
             }
@@ -167,7 +170,9 @@ impl Printer<'_> {
                     Statistic::Mean => format!("mean({inner}, {width})"),
                     Statistic::Spread => format!("spread({inner}, {width})"),
                     Statistic::Change => format!("change({inner}, {width})"),
-                    Statistic::Percentile(percent) => format!("percentile({inner}, {width}, {percent})"),
+                    Statistic::Percentile(percent) => {
+                        format!("percentile({inner}, {width}, {percent})")
+                    }
                 }
             }
             Term::Robustness(formula) => format!("({})", self.formula(formula)),

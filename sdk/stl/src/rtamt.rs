@@ -21,7 +21,8 @@ impl<'a> RtamtWriter<'a> {
 
     /// The text of a formula.
     pub fn write(&self, formula: &Formula) -> String {
-        Printer { signature: &self.renamed, rtamt: Some(&|term| self.variable(term)) }.formula(formula)
+        Printer { signature: &self.renamed, rtamt: Some(&|term| self.variable(term)) }
+            .formula(formula)
     }
 
     /// The variables in all that was written, each with the term that it stands for.

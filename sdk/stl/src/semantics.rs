@@ -193,7 +193,8 @@ impl Evaluator<'_> {
 
     /// From the first sample on, so that sums are rounded as a monitor rounds them.
     fn moving(&self, statistic: Statistic, inner: &Term, width: usize, end: usize) -> Vec<f64> {
-        let mut moving = Moving::new(statistic, if width == usize::MAX { TOP } else { width as f64 });
+        let mut moving =
+            Moving::new(statistic, if width == usize::MAX { TOP } else { width as f64 });
         let moment = |sample| Moment { time: sample as f64, slack: 0.0 };
         let values = self.term(inner, &(0..end)).into_iter().enumerate();
         values.map(|(at, value)| moving.push(moment(at), value)).collect()

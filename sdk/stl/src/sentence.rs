@@ -23,7 +23,9 @@ impl Narrator<'_> {
             parts.iter().map(|part| self.part(part)).collect::<Vec<_>>().join(word)
         };
         match formula {
-            _ if let Some(sentence) = self.share(formula).or_else(|| self.band(formula)) => sentence,
+            _ if let Some(sentence) = self.share(formula).or_else(|| self.band(formula)) => {
+                sentence
+            }
             Formula::Constant(value) => {
                 if *value { "any trace qualifies" } else { "no trace qualifies" }.into()
             }
@@ -139,19 +141,31 @@ impl Narrator<'_> {
 
     /// A percentile at one time speaks of a share of the samples before it.
     fn share(self, formula: &Formula) -> Option<String> {
-        let (Formula::Eventually(at, inner) | Formula::Always(at, inner)) = formula else { return None };
-        let Formula::Compare(Term::Moving(Statistic::Percentile(percent), term, width), relation, level) = &**inner
+        let (Formula::Eventually(at, inner) | Formula::Always(at, inner)) = formula else {
+            return None;
+        };
+        let Formula::Compare(
+            Term::Moving(Statistic::Percentile(percent), term, width),
+            relation,
+            level,
+        ) = &**inner
         else {
             return None;
         };
         let share = match relation {
-            Relation::Greater | Relation::GreaterOrEqual => format!("more than {}", 100 - percent.min(&100)),
+            Relation::Greater | Relation::GreaterOrEqual => {
+                format!("more than {}", 100 - percent.min(&100))
+            }
             Relation::Less | Relation::LessOrEqual => format!("at least {percent}"),
             Relation::Equal | Relation::NotEqual => return None,
         };
         let start = at.end.checked_sub(*width).filter(|_| at.start == at.end)?;
-        let (term, level, when) = (self.term(term), self.term(level), self.when(&Window { start, ..*at }));
-        Some(format!("{term} is {} {level} in {share}% of the samples {when}", relation_words(*relation)))
+        let (term, level, when) =
+            (self.term(term), self.term(level), self.when(&Window { start, ..*at }));
+        Some(format!(
+            "{term} is {} {level} in {share}% of the samples {when}",
+            relation_words(*relation)
+        ))
     }
 
     /// A lower and an upper bound on one term.
@@ -174,7 +188,9 @@ impl Narrator<'_> {
     fn term(self, term: &Term) -> String {
         match term {
             Term::Signal(signal) => self.signature.signals[*signal].clone(),
-            Term::Apply(Function::Abs, inner) if let Term::Combine(a, Operator::Subtract, b) = &**inner => {
+            Term::Apply(Function::Abs, inner)
+                if let Term::Combine(a, Operator::Subtract, b) = &**inner =>
+            {
                 format!("the distance between {} and {}", self.term(a), self.term(b))
             }
             Term::Moving(statistic, inner, width) if *width != usize::MAX => {
@@ -185,7 +201,9 @@ impl Narrator<'_> {
                     Statistic::Percentile(percent) => format!("percentile {percent} of"),
                 };
                 match **inner {
-                    Term::Moving(..) => format!("{statistic} ({}) over {}", self.term(inner), self.time(*width)),
+                    Term::Moving(..) => {
+                        format!("{statistic} ({}) over {}", self.term(inner), self.time(*width))
+                    }
                     _ => format!("{statistic} {} over {}", self.term(inner), self.time(*width)),
                 }
             }

@@ -251,6 +251,7 @@ impl<'a> File<'a> {
                 from.iter().step_by(sample_stride).take(samples).copied().collect()
             };
             Recording {
+                row_labels: Vec::new(),
                 name: trace.to_string(),
                 label,
                 place: self.place.clone(),
@@ -293,6 +294,7 @@ impl<'a> File<'a> {
         Ok(Recordings {
             signals: vectors.iter().map(|vector| vector.name.clone()).collect(),
             traces: vec![Recording {
+                row_labels: Vec::new(),
                 name: "0".into(),
                 label,
                 place: self.place.clone(),

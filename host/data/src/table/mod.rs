@@ -5,17 +5,20 @@
 
 mod decode;
 mod duplicates;
+mod events;
 mod header;
 mod inflow;
 mod layout;
 mod order;
 mod roles;
+mod row_labels;
 mod rows;
 mod split;
 mod stream;
 mod text_columns;
 mod whole;
 
+pub use self::events::{Event, read_events};
 pub use self::rows::{Row, Rows};
 pub use self::stream::Stream;
 pub(crate) use self::whole::{Written, read};

@@ -8,6 +8,7 @@ use super::decode::{Decoded, Decoder};
 use super::duplicates::{Merged, SEVERAL_TRACES, repeated_time};
 use super::header::{self, SEPARATORS};
 use super::layout::Layout;
+use super::row_labels::LabelNumbers;
 use super::split::{Line, Text};
 use super::text_columns::{Unread, left_out};
 use crate::cells::{self, quote};
@@ -44,7 +45,9 @@ pub(crate) fn read(
     decoder.unread =
         decoder.layout.takes_all.then(|| vec![Unread::default(); decoder.layout.signals.len()]);
 
-    let mut table = Table { decoder, traces: Vec::new(), readings: Vec::new(), gap_values: 0 };
+    let label_numbers = flags.purpose.labels_rows.then(LabelNumbers::default);
+    let mut table =
+        Table { decoder, label_numbers, traces: Vec::new(), readings: Vec::new(), gap_values: 0 };
     let mut splitter = header.splitter;
     loop {
         match splitter.next(text) {
@@ -65,6 +68,8 @@ pub(crate) fn read(
 
 struct Table {
     decoder: Decoder,
+    /// If each row has a label of its own.
+    label_numbers: Option<LabelNumbers>,
     traces: Vec<Gathered>,
     /// The latest row's.
     readings: Vec<f64>,
@@ -74,6 +79,7 @@ struct Table {
 /// One trace's rows, in the file's order.
 struct Gathered {
     label: Option<Label>,
+    row_labels: Vec<u32>,
     first_line: u64,
     /// Empty in a table without times, as `times` is. A file is too small for more than 32 bits.
     lines: Vec<u32>,
@@ -115,6 +121,12 @@ impl Table {
         }
         rows.readings.iter_mut().zip(&self.readings).for_each(|(all, &reading)| all.push(reading));
         match self.decoder.layout.label.map(|column| line.cell(column)) {
+            Some(cell) if let Some(numbers) = &mut self.label_numbers => {
+                // Empty rows may have come between.
+                rows.row_labels.resize(rows.readings[0].len() - 1, 0);
+                rows.row_labels.push(numbers.of(cell));
+                Ok(())
+            }
             Some(cell) if rows.label.as_ref().is_none_or(|label| label.cell != cell) => {
                 self.add_label(trace, cell, line.number)
             }
@@ -156,11 +168,13 @@ impl Table {
             known.line
         ))
         .in_file(self.decoder.place(line));
-        Err(if self.decoder.layout.trace.is_some() {
-            error
+        let long = "to learn from labels that change along a recording, set `window` under [data]";
+        let has_traces = self.decoder.layout.trace.is_some();
+        Err(error.with_help(if has_traces {
+            long.into()
         } else {
-            error.with_help(SEVERAL_TRACES)
-        })
+            format!("{SEVERAL_TRACES}; {long}")
+        }))
     }
 
     fn finish(mut self, flags: &DataFlags) -> Result<Recordings> {
@@ -169,7 +183,7 @@ impl Table {
         warnings.extend(self.leave_out_text()?);
         self.decoder.numbers.refuse_ambiguity(&self.decoder.file)?;
         self.refuse_row_numbers_as_traces(flags)?;
-        let Self { decoder, traces, .. } = self;
+        let Self { decoder, traces, label_numbers, .. } = self;
         let Layout { trace, time, .. } = decoder.layout;
         let is_ordered =
             |rows: &Gathered| rows.times.is_sorted() || rows.times.iter().rev().is_sorted();
@@ -181,9 +195,14 @@ impl Table {
             rows.sort_by_time(flags.duplicates()).map_err(|[first, second]| {
                 repeated_time(name, first, trace.is_some()).in_file(decoder.place(second))
             })?;
+            let (label, row_labels) = match &label_numbers {
+                Some(numbers) => numbers.resolve(&rows.row_labels),
+                None => (rows.label.map(|label| label.name), Vec::new()),
+            };
             Ok(Recording {
                 name: name.into(),
-                label: rows.label.map(|label| label.name),
+                label,
+                row_labels,
                 place: decoder.place(rows.first_line),
                 times: time.map(|_| rows.times),
                 origin: rows.earliest.1,
@@ -245,6 +264,7 @@ impl Gathered {
     fn new(first_line: u64, origin: Origin, signals: usize) -> Self {
         Self {
             label: None,
+            row_labels: Vec::new(),
             first_line,
             lines: Vec::new(),
             times: Vec::new(),
@@ -273,6 +293,11 @@ impl Gathered {
                 rows[1..].iter().fold(first, |merged, &row| merged.and(readings[row], rule)).value
             };
             *readings = groups().map(merge).collect();
+        }
+        if !self.row_labels.is_empty() {
+            let kept =
+                |rows: &[usize]| rows[if rule == Duplicates::First { 0 } else { rows.len() - 1 }];
+            self.row_labels = groups().map(|rows| self.row_labels[kept(rows)]).collect();
         }
         self.times = groups().map(|rows| times[rows[0]]).collect();
         Ok(())

@@ -40,6 +40,7 @@ fn drain(source: impl Read, flags: &DataFlags) -> (Recordings, Result<()>) {
                     let (times, readings) =
                         (row.time.map(|_| Vec::new()), vec![Vec::new(); row.readings.len()]);
                     all.traces.push(Recording {
+                        row_labels: Vec::new(),
                         name: name.into(),
                         label: None,
                         place: String::new(),

@@ -17,7 +17,7 @@ const POWERS_OF_TEN: [u64; MAX_DIGITS + 1] = {
     powers
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Moment {
     /// `digits` × 10^−`decimals`.
     Decimal {

@@ -6,14 +6,14 @@ use jiff::tz::Offset;
 use super::moment::Moment;
 
 /// The time of a trace's first row. The default is that of a trace without times.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Origin {
     pub(crate) moment: Moment,
     pub(crate) scale: Scale,
 }
 
 /// What a moment counts.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Scale {
     #[default]
     Number,
@@ -35,6 +35,23 @@ impl Origin {
         match self.scale {
             Scale::Number => self.moment.to_f64(),
             _ => 0.0,
+        }
+    }
+
+    /// How long after a trace's first row this time is, if the two can be compared. Against dates, a number counts
+    /// the seconds since that row.
+    pub fn since(&self, first: &Self) -> Option<f64> {
+        use Scale::{Date, Number, TimeOfDay};
+        match (self.scale, first.scale) {
+            (Number, Number) => Some(self.moment.since(first.moment)),
+            (Number, _) => Some(self.moment.to_f64()),
+            (Date(own), Date(other)) | (TimeOfDay(own), TimeOfDay(other)) => {
+                let is_local = |offset: Option<Offset>| offset.is_none_or(|it| it == Offset::UTC);
+                let agree = own.is_some() == other.is_some() || (is_local(own) && is_local(other));
+                agree.then(|| self.moment.since(first.moment))
+            }
+            (Scale::UnknownDate, Scale::UnknownDate) => Some(self.moment.since(first.moment)),
+            _ => None,
         }
     }
 

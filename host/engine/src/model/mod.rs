@@ -12,8 +12,8 @@ use surmise_sdk::{Error, Result};
 
 pub use self::machine::SavedMachine;
 pub(crate) use self::machine::{revive, revive_arguments};
-pub use self::stl::StlModel;
-pub(crate) use self::stl::{MAX_LABELS, read_like};
+pub use self::stl::{Decision, Derived, Question, Reading, Scope, StlModel, Windows, clauses};
+pub(crate) use self::stl::{MAX_LABELS, samples_in};
 
 pub enum Model {
     Automaton(SavedMachine),

@@ -2,13 +2,14 @@
 
 pub mod classified;
 pub mod learned;
+pub mod traces;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use surmise_data::Example;
 use surmise_sdk::files::Caveats;
 use surmise_sdk::{Error, Result};
 
+use self::traces::Traces;
 use crate::model::Model;
 use crate::secrets::Secrets;
 
@@ -28,13 +29,6 @@ pub struct Outcome {
 pub enum Summary {
     Learned(learned::Summary),
     Classified(classified::Summary),
-}
-
-/// The traces behind a model of signals, for its report to draw.
-#[derive(Default)]
-pub struct Traces {
-    pub training: Vec<Example>,
-    pub misclassified: Vec<Example>,
 }
 
 impl Outcome {

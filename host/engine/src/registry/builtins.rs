@@ -16,6 +16,8 @@ pub(super) fn plugins() -> Vec<Plugin> {
 
 pub(super) const DEFAULT_ALGEBRA: &str = "intervals";
 pub(super) const DEFAULT_CLASSIFIER: &str = "stl-tree";
+/// What to suggest for data with one label.
+pub(crate) const HEALTHY_CLASSIFIER: &str = "stl-envelope";
 
 pub(super) fn default_learner(kind: Kind) -> &'static str {
     match kind {

@@ -146,7 +146,7 @@ impl Registry {
         self.components().any(|component| component.plugin.manifest.name == name)
     }
 
-    pub(super) fn find(&self, role: Role, kind: &str) -> Result<&Component> {
+    pub(crate) fn find(&self, role: Role, kind: &str) -> Result<&Component> {
         self.components.get(&(role, kind.into())).ok_or_else(|| {
             let known = self.kinds(role);
             let help = if known.is_empty() {

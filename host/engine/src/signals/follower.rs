@@ -5,8 +5,7 @@ use std::io::Read;
 use surmise_data::{DataFlags, Pace, Rows, Stream};
 use surmise_sdk::{Error, Result};
 
-use super::judge::{Court, Judge};
-use super::text::Text;
+use super::judge::{Charge, Court, Judge};
 
 pub(super) const STDIN: &str = "<stdin>";
 /// A stream's step is settled once this many intervals have come.
@@ -41,12 +40,11 @@ impl<'a> Follower<'a> {
         court: &mut Court<'a>,
         stream: &mut Stream<&mut dyn Read>,
         mut rows: Rows,
-        text: &Text,
         flags: &DataFlags,
     ) -> Result<bool> {
         loop {
             stream.take_warnings().iter().for_each(|warning| court.notes.warn_of_data(warning));
-            self.settle_pace(court, &rows, text, flags);
+            self.settle_pace(court, &rows, flags);
             for row in rows.iter() {
                 if row.trace == self.judges.len() {
                     let (name, origin) = stream.trace(row.trace);
@@ -93,7 +91,7 @@ impl<'a> Follower<'a> {
     }
 
     /// Takes the pace from all rows so far, those about to be judged included.
-    fn settle_pace(&mut self, court: &mut Court, rows: &Rows, text: &Text, flags: &DataFlags) {
+    fn settle_pace(&mut self, court: &mut Court, rows: &Rows, flags: &DataFlags) {
         if self.intervals.len() >= SETTLING_INTERVALS {
             return;
         }
@@ -128,8 +126,11 @@ impl<'a> Follower<'a> {
                  give `--step` to get the verdicts that a file would"
             ));
         }
-        if !self.has_blind_spot && (is_first || pace != court.pace) {
-            for warning in text.blind_spots(court.specification, step) {
+        if let Charge::Formula(specification, text, _) = court.charge
+            && !self.has_blind_spot
+            && (is_first || pace != court.pace)
+        {
+            for warning in text.blind_spots(specification, step) {
                 self.has_blind_spot = true;
                 court.notes.warn(warning);
             }

@@ -7,6 +7,10 @@ use surmise_sdk::stl::{Doubt, Event, Moment, Monitor, Specification, Verdict, Vi
 use super::lines::{Lines, Subject};
 use super::notes::Notes;
 use super::sketch::Sketch;
+use super::slider::{Found, Slide, Slider};
+use super::text::Text;
+use crate::model::StlModel;
+use crate::outcome::traces::Stretch;
 
 /// How many rows of a stream may wait for a signal's next reading.
 const PATIENCE: usize = 100_000;
@@ -19,11 +23,17 @@ pub enum Wanted {
     Violations,
 }
 
+/// What is run on the traces.
+#[derive(Clone, Copy)]
+pub(super) enum Charge<'a> {
+    Formula(&'a Specification, &'a Text, Wanted),
+    Model(&'a StlModel, &'a Slide),
+}
+
 /// What the traces of one run share.
 pub(super) struct Court<'a> {
-    pub specification: &'a Specification,
+    pub charge: Charge<'a>,
     pub signals: &'a [String],
-    pub wanted: Wanted,
     /// The signals that a report draws, if there is one.
     pub drawn: Option<Vec<usize>>,
     pub pace: Pace,
@@ -33,11 +43,37 @@ pub(super) struct Court<'a> {
     pub sketches: Vec<Sketch>,
 }
 
+impl<'a> Court<'a> {
+    pub(super) fn new(
+        charge: Charge<'a>,
+        signals: &'a [String],
+        pace: Pace,
+        lines: Lines<'a>,
+        notes: Notes,
+    ) -> Self {
+        Self {
+            charge,
+            signals,
+            drawn: None,
+            pace,
+            lines,
+            notes,
+            has_violation: false,
+            sketches: Vec::new(),
+        }
+    }
+
+    fn wants(&self, wanted: Wanted) -> bool {
+        matches!(self.charge, Charge::Formula(.., own) if own == wanted)
+    }
+}
+
 pub(super) struct Judge<'a> {
     gaps: Gaps,
     sampler: Sampler,
     monitor: Option<Monitor<'a>>,
     violations: Option<Violations<'a>>,
+    slider: Option<Slider<'a>>,
     pub findings: Findings,
 }
 
@@ -47,29 +83,37 @@ pub(super) struct Findings {
     pub verdict: Option<Verdict>,
     doubts: Vec<Doubt>,
     sketch: Option<Sketch>,
+    /// A model's labels, if there is a report.
+    pub stretches: Vec<Stretch>,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(court: &Court<'a>, name: &str, origin: Origin) -> Self {
-        let Court { specification, wanted, ref notes, .. } = *court;
-        let (signals, has_report) = (court.signals.len(), court.drawn.is_some());
+        let (signals, has_report, notes) =
+            (court.signals.len(), court.drawn.is_some(), &court.notes);
         let patience = if notes.is_live { PATIENCE } else { usize::MAX };
+        let (monitor, violations, slider, sketch) = match court.charge {
+            Charge::Formula(specification, _, wanted) => {
+                let monitor = match wanted {
+                    Wanted::Verdicts => Some(Monitor::of_first_sample(specification)),
+                    Wanted::Series => Some(Monitor::of_each_sample(specification)),
+                    Wanted::Violations => None,
+                };
+                let violations =
+                    (monitor.is_none() || has_report).then(|| Violations::new(specification));
+                (monitor, violations, None, has_report.then(|| Sketch::new(name, origin)))
+            }
+            Charge::Model(model, slide) => (None, None, Some(Slider::new(model, slide)), None),
+        };
+        let (subject, (verdict, doubts, stretches)) =
+            (Subject::new(name, origin), Default::default());
         Self {
             gaps: Gaps::new(signals),
             sampler: Sampler::new(signals, notes.interpolation, patience),
-            monitor: match wanted {
-                Wanted::Verdicts => Some(Monitor::of_first_sample(specification)),
-                Wanted::Series => Some(Monitor::of_each_sample(specification)),
-                Wanted::Violations => None,
-            },
-            violations: (wanted == Wanted::Violations || has_report)
-                .then(|| Violations::new(specification)),
-            findings: Findings {
-                subject: Subject::new(name, origin),
-                verdict: None,
-                doubts: Vec::new(),
-                sketch: has_report.then(|| Sketch::new(name, origin)),
-            },
+            monitor,
+            violations,
+            slider,
+            findings: Findings { subject, verdict, doubts, sketch, stretches },
         }
     }
 
@@ -77,19 +121,21 @@ impl<'a> Judge<'a> {
     pub(super) fn held(&self) -> usize {
         self.monitor.as_ref().map_or(0, Monitor::held)
             + self.violations.as_ref().map_or(0, Violations::held)
+            + self.slider.as_ref().map_or(0, Slider::held)
     }
 
     pub(super) fn row(&mut self, court: &mut Court, time: f64, readings: &[f64]) -> Result<()> {
         for gap in self.gaps.push(time, readings, court.pace) {
             self.findings.gap(court, &gap);
         }
+        self.slider.iter_mut().for_each(|slider| slider.row(time));
         self.sample(court, Some((time, readings)))
     }
 
     /// Judges the samples that a row completes, or that the trace's end does.
     #[inline]
     fn sample(&mut self, court: &mut Court, row: Option<(f64, &[f64])>) -> Result<()> {
-        let Self { sampler, monitor, violations, findings, .. } = self;
+        let Self { sampler, monitor, violations, slider, findings, .. } = self;
         let (step, before) = (court.pace.step, sampler.filled);
         let mut judge = |moment: Moment, values: &[f64]| {
             if let Some(monitor) = monitor {
@@ -97,6 +143,10 @@ impl<'a> Judge<'a> {
             }
             if let Some(violations) = violations {
                 violations.push(moment, values, |event| findings.event(court, event));
+            }
+            if let Some(slider) = slider {
+                let grid = (court.pace, court.notes.interpolation);
+                slider.sample(moment, values, grid, &mut |found| findings.found(court, found));
             }
             if let (Some(sketch), Some(drawn)) = (&mut findings.sketch, &court.drawn) {
                 sketch.sample(moment.time, drawn.iter().map(|&signal| values[signal]));
@@ -116,13 +166,21 @@ impl<'a> Judge<'a> {
 
     pub(super) fn finish(mut self, court: &mut Court) -> Result<Findings> {
         self.sample(court, None)?;
-        let Self { gaps, monitor, violations, mut findings, .. } = self;
+        let Self { gaps, monitor, violations, slider, mut findings, .. } = self;
         gaps.finish().iter().for_each(|gap| findings.gap(court, gap));
         if let Some(monitor) = monitor {
             monitor.finish(|time, verdict| findings.decided(court, time, verdict));
         }
         if let Some(violations) = violations {
             violations.finish(|event| findings.event(court, event));
+        }
+        if slider
+            .is_some_and(|it| it.finish(court.pace.step, &mut |found| findings.found(court, found)))
+        {
+            let name = &findings.subject.name;
+            court.notes.warn_of_data(&format!(
+                "trace `{name}` is shorter than a window, and gets no label"
+            ));
         }
         court.sketches.extend(findings.sketch.take());
         Ok(findings)
@@ -150,15 +208,30 @@ impl Findings {
         if let Some(doubt) = verdict.doubt {
             self.doubt(court, doubt);
         }
-        match court.wanted {
-            Wanted::Series => court.lines.verdict(&self.subject, Some(time), verdict),
-            _ => self.verdict = Some(verdict),
+        match court.wants(Wanted::Series) {
+            true => court.lines.verdict(&self.subject, Some(time), verdict),
+            false => self.verdict = Some(verdict),
+        }
+    }
+
+    fn found(&mut self, court: &mut Court, found: Found) {
+        match (found, court.charge) {
+            (Found::Doubt(doubt), _) => self.doubt(court, doubt),
+            (Found::Label(it), Charge::Model(model, _)) => {
+                let label = &model.labels[it.class];
+                court.lines.label(&self.subject, label, &it);
+                if court.drawn.is_some() {
+                    let times = [it.start.unwrap_or(it.time), it.time];
+                    Stretch::extend(&mut self.stretches, times, label, || it.because);
+                }
+            }
+            (Found::Label(_), Charge::Formula(..)) => unreachable!("only a model gives labels"),
         }
     }
 
     fn event(&mut self, court: &mut Court, event: Event) {
         match event {
-            _ if court.wanted != Wanted::Violations => {}
+            _ if !court.wants(Wanted::Violations) => {}
             Event::Doubt(doubt) => self.doubt(court, doubt),
             _ => {
                 court.has_violation = true;

@@ -1,4 +1,4 @@
-//! A monitor's JSON lines. They are put together by hand, since a stream has millions.
+//! The JSON lines of a monitor and of `eval`. They are put together by hand, since a stream has millions.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -26,6 +26,16 @@ impl Subject {
         let opening = format!("{{\"trace\":{}", quoted(name));
         Self { name: name.into(), origin, opening, start: origin.number() }
     }
+}
+
+/// A label for the samples from `start` to `time`.
+pub(super) struct Labelled {
+    pub start: Option<f64>,
+    pub time: f64,
+    pub class: usize,
+    pub because: Option<String>,
+    /// A further field of its line.
+    pub detail: Option<(&'static str, Value)>,
 }
 
 /// JSON has no infinities.
@@ -79,6 +89,27 @@ impl<'a> Lines<'a> {
         }
         self.put(if verdict.holds { ",\"holds\":true" } else { ",\"holds\":false" });
         self.number(",\"robustness\":", verdict.robustness);
+        self.end();
+    }
+
+    pub(super) fn value(&mut self, line: &Value) {
+        self.put(&defused(&line.to_string()));
+        self.put("\n");
+    }
+
+    pub(super) fn label(&mut self, subject: &Subject, label: &str, labelled: &Labelled) {
+        self.put(&subject.opening);
+        self.time(",\"time\":", ",\"date\":", subject, labelled.time);
+        self.put(",\"label\":");
+        self.put(&quoted(label));
+        self.put(",\"because\":");
+        self.put(&labelled.because.as_deref().map_or("null".into(), quoted));
+        if let Some(start) = labelled.start {
+            self.time(",\"start\":", ",\"start_date\":", subject, start);
+        }
+        if let Some((key, value)) = &labelled.detail {
+            self.put(&format!(",\"{key}\":{}", defused(&value.to_string())));
+        }
         self.end();
     }
 

@@ -7,9 +7,10 @@ mod lines;
 mod monitor;
 mod notes;
 mod sketch;
+mod slider;
 mod text;
 
-pub use self::eval::eval;
+pub use self::eval::Evaluation;
 pub use self::judge::Wanted;
 pub use self::lines::{Output, why};
 pub use self::monitor::{Monitored, Monitoring};

@@ -10,7 +10,7 @@ use surmise_sdk::stl::Specification;
 use surmise_sdk::{Error, Result};
 
 use super::follower::{Follower, STDIN};
-use super::judge::{Court, Judge, Wanted};
+use super::judge::{Charge, Court, Judge, Wanted};
 use super::lines::{Lines, Output, Subject};
 use super::notes::Notes;
 use super::sketch::Sketch;
@@ -104,7 +104,7 @@ impl<'a> Monitoring<'a> {
                 .print_verdict(&mut court);
         }
         tracing::debug!(seconds = started.elapsed().as_secs_f64(), "evaluated");
-        conclude(court, text, traces.len())
+        conclude(court, &specification, text, traces.len())
     }
 
     pub fn stream(mut self, source: &mut dyn Read) -> Result<Monitored> {
@@ -118,13 +118,13 @@ impl<'a> Monitoring<'a> {
         let pace = Pace::of(Vec::new(), &flags);
         let mut court = self.court(&specification, &signals, seconds_per_unit, None, pace);
         let mut follower = Follower::default();
-        let followed = follower.follow(&mut court, &mut stream, rows, &text, &flags);
+        let followed = follower.follow(&mut court, &mut stream, rows, &flags);
         let traces = follower.traces();
         let finished =
             follower.finish(&mut court, followed.as_ref().is_ok_and(|has_reader| *has_reader));
         let failure = followed.and(finished).err();
         court.notes.kept.extend(failure.iter().map(|it| format!("not read to its end: {it}")));
-        Ok(Monitored { failure, ..conclude(court, text, traces)? })
+        Ok(Monitored { failure, ..conclude(court, &specification, text, traces)? })
     }
 
     /// Also warns of what the formula may not do as its author expects.
@@ -171,25 +171,20 @@ impl<'a> Monitoring<'a> {
         }
         let drawn = specification.signals().iter().copied().take(MOST_DRAWN);
         let drawn = self.has_report.then(|| drawn.collect());
-        let (lines, sketches) = (Lines::new(self.output), Vec::new());
-        Court {
-            specification,
-            signals,
-            wanted,
-            drawn,
-            pace,
-            lines,
-            notes,
-            has_violation: false,
-            sketches,
-        }
+        let charge = Charge::Formula(specification, &self.text, wanted);
+        Court { drawn, ..Court::new(charge, signals, pace, Lines::new(self.output), notes) }
     }
 }
 
-fn conclude(mut court: Court, text: Text, traces: usize) -> Result<Monitored> {
+fn conclude(
+    mut court: Court,
+    specification: &Specification,
+    text: Text,
+    traces: usize,
+) -> Result<Monitored> {
     court.lines.flush()?;
     court.notes.finish(traces, court.pace.step);
-    let thresholds = court.specification.thresholds();
+    let thresholds = specification.thresholds();
     let with_thresholds = |signal: usize| {
         let own = thresholds.iter().filter(|(of, _)| *of == signal).map(|(_, number)| *number);
         (court.signals[signal].clone(), own.collect())

@@ -1,4 +1,4 @@
-//! The warnings of a monitor: logged as they arise, and kept for its report.
+//! The warnings of a monitor or of `eval`: logged as they arise, and kept for its report.
 
 use std::collections::BTreeMap;
 
@@ -100,14 +100,14 @@ impl Notes {
 
 /// The traces with each doubt. Their robustness may be infinite, which would read as certainty.
 #[derive(Default)]
-pub(super) struct Doubts(BTreeMap<Doubt, Affected>);
+struct Doubts(BTreeMap<Doubt, Affected>);
 
 impl Doubts {
-    pub(super) fn note(&mut self, trace: &str, doubt: Doubt) {
+    fn note(&mut self, trace: &str, doubt: Doubt) {
         self.0.entry(doubt).or_default().note(trace, true);
     }
 
-    pub(super) fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<String> {
         let warning = |(doubt, Affected { count: traces, first }): (&Doubt, &Affected)| {
             rests_on(*doubt, &format!("{}, first `{first}`", count(*traces, "trace")))
         };

@@ -2,10 +2,6 @@
 
 const summary = DATA.summary;
 const main = document.querySelector("main");
-const chip = (label) => html("span", { class: "chip", style: `border-color: ${colour(label)}` }, label);
-const faint = (...text) => html("p", { class: "faint" }, ...text);
-const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
-const section = (title, ...content) => html("section", {}, html("h2", {}, title), ...content);
 
 // Every split, in reading order, with the answers that lead to it.
 function splits(node, route) {
@@ -25,17 +21,30 @@ function branch(node) {
   return [html("b", {}, `${number}. `), `${node.sentence}?`, html("ul", {}, answers)];
 }
 
-function questionFigure({ node, route }, index) {
-  const signal = DATA.signals.findIndex(({ name }) => name === node.region?.signal);
-  const traces = DATA.traces.filter((trace) => trace.route.startsWith(route));
-  const caption = html("figcaption", {}, html("b", {}, `${index + 1}. `), `${node.sentence}?`, html("code", {}, node.text));
-  return html("figure", {}, caption, signal >= 0 && traces.length ? chart(signal, traces, [node.region]) : null);
+function questionFigure(view, { node, route }, index) {
+  const traces = background.filter((trace) => trace.route.startsWith(route));
+  return html("figure", {}, asked(node, html("b", {}, `${index + 1}. `), `${node.sentence}?`), node.region && chart(view, node.region.line, traces, { regions: [node.region] }));
 }
 
-function signalFigure({ name, uses }, signal) {
-  const regions = questions.map(({ node }) => node.region).filter((region) => region?.signal === name);
-  const caption = html("div", {}, html("b", {}, name), html("span", { class: "faint" }, ` in ${uses} ${uses === 1 ? "question" : "questions"}`));
-  return html("figure", {}, caption, DATA.traces.length ? chart(signal, DATA.traces, regions) : null);
+// What a forest asks about, when, and one such question.
+function attentionFigure(view, subject) {
+  const most = Math.max(...subject.parts);
+  const heat = subject.parts.map((part) => html("span", { style: `opacity: ${part / most}` }));
+  const when = html("div", { class: "heat", title: "How often it asks about each part of the time" }, heat);
+  const lead = [html("b", {}, subject.name), ` is in ${Math.round(100 * subject.share)}% of what it asks, mostly at the darker times:`, when, `For example: ${subject.sentence}?`];
+  return html("figure", {}, asked(subject, lead), chart(view, subject.name, background, { regions: [subject.region] }));
+}
+
+function signalFigure(view, name) {
+  return html("figure", {}, html("b", {}, name), chart(view, name, background, { regions: questions.map(({ node }) => node.region) }));
+}
+
+function figures(title, items, figure) {
+  if (!items?.length) return null;
+  const grid = (view) => html("div", { class: "grid" }, items.map((item, index) => figure(view, item, index)));
+  if (!background.length) return section(title, faint("A model file holds no traces. The report that a run writes draws them."), grid({}));
+  const legend = faint(DATA.labels.map(chip), `A sample of the ${DATA.unit}s: click one to explain it. Dashed ones were misclassified. A question asks about its shaded region.`);
+  return section(title, legend, zoomable(Math.max(...background.map((trace) => trace.samples)) - 1, grid));
 }
 
 function confusion({ labels, counts }) {
@@ -44,19 +53,10 @@ function confusion({ labels, counts }) {
   return html("div", { class: "scroll" }, html("table", { id: "confusion" }, row("th", ["label \\ predicted", ...labels]), rows));
 }
 
-// Picks one trace out in every chart, or lets it go again.
-function pick(index) {
-  const again = document.querySelector(`.picked[data-trace="${index}"]`) !== null;
-  for (const line of document.querySelectorAll(".trace")) line.classList.toggle("picked", !again && Number(line.dataset.trace) === index);
-  main.classList.toggle("picking", !again);
-  document.querySelector(".picked")?.closest("figure").scrollIntoView({ block: "nearest" });
-}
-
 function mistakes(all) {
   const rows = all.slice(0, 1000).map(({ trace, label, predicted }) => {
-    const index = DATA.traces.findIndex(({ name, wrong }) => wrong && name === trace);
-    const name = html(index < 0 ? "span" : "button", {}, trace);
-    if (index >= 0) name.addEventListener("click", () => pick(index));
+    const own = DATA.traces.find(({ name, part }) => name === trace && part === (summary.status === "tested" ? "test" : "training"));
+    const name = own ? button(trace, () => explain(own, true)) : trace;
     return row("td", [name, chip(label), chip(predicted)]);
   });
   if (!rows.length) return faint("None.");
@@ -64,22 +64,24 @@ function mistakes(all) {
   return html("div", { class: "scroll" }, html("table", { id: "misclassified" }, row("th", ["trace", "label", "predicted"]), rows), more);
 }
 
-const formulas = DATA.formulas.map(({ label, text, sentence }) => html("div", { class: "formula" }, chip(label), `${sentence}.`, html("code", {}, text)));
-const legend = DATA.traces.length
-  ? faint(DATA.labels.map(chip), "A sample of the training traces. Dashed ones were misclassified. A question asks about its shaded region.")
-  : faint("A model file holds no traces. The report that a run writes draws them.");
+const formula = ({ label, text, sentence }) => html("div", { class: "formula" }, label && chip(label), `${sentence}.`, html("code", {}, text));
+const definitions = DATA.definitions.length > 0 && section("Derived signals", DATA.definitions.map((text) => html("pre", {}, text)));
+const shape = DATA.bounds ? `An envelope of ${counted(DATA.regions.length, "bound")}.` : DATA.tree ? `One tree with ${counted(questions.length, "question")}.` : `${DATA.trees} trees that vote.`;
 const trusted = typeof summary?.error === "number";
 
 fill(main, {}, [
   html("h1", {}, summary?.name ?? "STL model"),
-  faint(DATA.tree ? `One tree with ${questions.length} ${questions.length === 1 ? "question" : "questions"}.` : `${DATA.trees} trees that vote.`, ` Time counts from each trace's first sample, in steps of ${DATA.step}.`),
-  html("p", { class: trusted ? "note good" : "note warn" }, summary?.statement ?? "No summary lies beside this model, so its error is unknown."),
+  faint(shape, ` Time counts from each ${DATA.unit}'s first sample, in steps of ${DATA.step}.`),
+  summary?.statement !== "" && html("p", { class: trusted ? "note good" : "note warn" }, summary?.statement ?? "No summary lies beside this model, so its error is unknown."),
   (summary?.warnings ?? []).map((warning) => html("p", { class: "note warn" }, warning)),
-  DATA.tree && section("Formulas", formulas),
+  DATA.formulas && section("Formulas", DATA.formulas.map(formula)),
+  DATA.bounds && section("Bounds", html("div", { class: "scroll", id: "bounds" }, DATA.bounds.map(formula))),
+  definitions,
   DATA.tree && section("Tree", html("div", { class: "tree" }, branch(DATA.tree))),
-  questions.length ? section("Each question, with the traces that reach it", legend, html("div", { class: "grid" }, questions.map(questionFigure))) : null,
-  summary?.confusion
-    ? html("div", { class: "grid" }, section("Confusion matrix", confusion(summary.confusion)), section("Misclassified traces", mistakes(summary.misclassified ?? [])))
-    : null,
-  section("Signals", legend.cloneNode(true), html("div", { class: "grid" }, DATA.signals.map(signalFigure))),
+  timelineSection(),
+  explainSection(),
+  figures(`Each question, with the ${DATA.unit}s that reach it`, questions, questionFigure),
+  figures("What the forest mostly looks at", DATA.attention, attentionFigure),
+  summary?.confusion && html("div", { class: "grid" }, section("Confusion matrix", confusion(summary.confusion)), section(`Misclassified ${DATA.unit}s`, mistakes(summary.misclassified ?? []))),
+  background.length > 0 && figures("Signals", DATA.signals, signalFigure),
 ]);

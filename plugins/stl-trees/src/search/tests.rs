@@ -6,6 +6,7 @@ use surmise_sdk::stl::Trace;
 use surmise_sdk::testing::TestHost;
 
 use super::*;
+use crate::group::Member;
 
 struct Case {
     traces: Vec<Trace>,
@@ -32,11 +33,14 @@ fn random_case(rng: &mut Rng, weighted: bool) -> Case {
             usize::from(trace.values()[trace.samples() / 2] > 0.0)
         }
     };
-    let members = traces.iter().map(&mut class).zip(0..).collect();
+    let classes = Vec::from_iter(traces.iter().map(&mut class));
+    let costs = if rng.random() { [1.0; 4] } else { [1.0, 7.5, 2.0, 1.0] };
+    let member = |(trace, &class): (usize, &usize)| Member { class, trace, weight: costs[class] };
+    let members = Vec::from_iter(classes.iter().enumerate().map(member));
     let paths: Vec<f32> = (0..count).map(|_| rng.random_range(0.1..2.0)).collect();
     Case {
-        samples: Samples::new(&traces, signals).unwrap(),
-        group: Group::new(members, weighted.then_some(&paths)),
+        samples: Samples::new(&traces, signals, Vec::new()).unwrap(),
+        group: Group::new(&members, weighted.then_some(&paths)),
         traces,
     }
 }
@@ -47,7 +51,8 @@ fn score(group: &Group, impurity: Impurity, peaks: &[f32], below: f32, above: f3
     let place = |peak: f32| f64::from(peak.max(floor));
     let distance = |trace: usize| (place(peaks[trace]) - place(below).midpoint(place(above))).abs();
     let weight = |trace: usize| {
-        group.paths.as_ref().map_or(1.0, |paths| distance(trace).min(paths[trace].into()))
+        f64::from(group.weights[trace])
+            * group.paths.as_ref().map_or(1.0, |paths| distance(trace).min(paths[trace].into()))
     };
     let impurity_of = |side: &dyn Fn(f32) -> bool| {
         impurity.of(group
@@ -73,12 +78,12 @@ fn brute_force(
 ) -> Option<Candidate> {
     let holds: Vec<usize> = (0..if level == Level::First { 1 } else { samples.length }).collect();
     let mut best = None;
-    for event in Event::all(samples.scales.len(), &holds) {
+    for event in Event::all(&Vec::from_iter((0..samples.signals).map(View::level)), &holds) {
         for window in
             (0..samples.length).flat_map(|end| (0..=end).map(move |start| Window { start, end }))
         {
-            let (formula, scale) =
-                (event.primitive(window, 0.0), samples.scales[event.signal].of_peaks(event));
+            let probe = Probe { event, window, percent: None };
+            let (formula, scale) = (samples.primitive(probe, 0.0), samples.scale(event));
             let peaks: Vec<f32> = group
                 .traces
                 .iter()
@@ -89,10 +94,8 @@ fn brute_force(
             sorted.dedup();
             for &[below, above] in sorted.array_windows() {
                 let cut = Cut { score: score(group, impurity, &peaks, below, above), below, above };
-                best = better(
-                    best,
-                    Some(Candidate { cut, event, window }).filter(|_| cut.score.is_finite()),
-                );
+                best =
+                    better(best, Some(Candidate { cut, probe }).filter(|_| cut.score.is_finite()));
             }
         }
     }
@@ -109,7 +112,8 @@ fn search(
     let search =
         Search { samples: &case.samples, level, budget, context: &TestHost::new([]).context() };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| search.best(&case.group, impurity, f64::INFINITY)).unwrap()
+    pool.install(|| search.best(&case.group, &search.plain_views(), impurity, f64::INFINITY))
+        .unwrap()
 }
 
 const IMPURITIES: [Impurity; 3] =
@@ -126,7 +130,7 @@ fn equals_brute_force_at_any_thread_count() {
         let length = case.samples.length;
         let holds = if level == Level::Second { length } else { 1 };
         let budget =
-            holds * case.samples.scales.len() * length * (length + 1) * (case.traces.len() + 64);
+            holds * case.samples.signals * length * (length + 1) * (case.traces.len() + 64);
         for threads in [1, 3] {
             assert_eq!(search(&case, level, impurity, budget, threads), expected, "seed {seed}");
         }

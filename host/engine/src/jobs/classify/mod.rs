@@ -1,26 +1,30 @@
 //! The `classify` job: from labelled signals to a formula.
 
-mod evaluate;
+mod findings;
+mod folds;
+mod healthy;
+mod items;
+mod labelled;
+mod labelling;
+mod leaks;
 mod settings;
 mod setup;
 mod trainer;
 
 use std::time::Instant;
 
+use surmise_sdk::Result;
 use surmise_sdk::files::Caveats;
-use surmise_sdk::{ErrorKind, Result};
-use surmise_text::count;
 
-use self::evaluate::Predictions;
+use self::findings::Findings;
 use self::settings::Settings;
 use self::setup::Setup;
 use self::trainer::{Trainer, primitives};
 use super::job::{Assignment, Job, Plan};
 use crate::config::schema;
-use crate::model::{Model, StlModel};
-use crate::outcome::classified::{Status, Summary};
-use crate::outcome::{self, Outcome, Traces};
-use crate::registry::pruning_option;
+use crate::model::Model;
+use crate::outcome::classified::Summary;
+use crate::outcome::{self, Outcome};
 
 const NAME: &str = "classify";
 pub(super) const JOB: Job =
@@ -28,8 +32,8 @@ pub(super) const JOB: Job =
 
 fn check(assignment: Assignment<'_>) -> Result<String> {
     let settings: Settings = assignment.pipeline.settings((JOB.schema)())?;
-    let kind = Trainer::new(assignment, &settings)?.kind;
-    let setup = Setup::new(assignment.pipeline, &settings)?;
+    let Trainer { kind, bounds_healthy_data, .. } = Trainer::new(assignment, &settings)?;
+    let setup = Setup::new(assignment.pipeline, &settings, bounds_healthy_data)?;
     setup.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     Ok(format!("classifier `{kind}`, {}", setup.description()))
 }
@@ -46,101 +50,70 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
     )
     .entered();
     observer.watch(trainer.gauge());
-    let setup = Setup::new(pipeline, &settings)?;
+    let setup = Setup::new(pipeline, &settings, trainer.bounds_healthy_data)?;
     setup.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     observer.begin(&Plan { inputs: pipeline.named_files(&[]), ..Plan::default() })?;
 
     // The model comes before the folds, so that an interrupt leaves it.
-    let model = StlModel {
-        trees: trainer.train(&setup, 0, |_| true)?,
-        signature: setup.train.signature.clone(),
-        interpolation: settings.data.reading.interpolation.unwrap_or_default(),
-        columns: setup.columns.clone(),
-        labels: setup.labels.clone(),
-        positive: setup.positive,
-    };
-    let (validation, interruption) = match settings
-        .evaluate
-        .folds
-        .map(|folds| trainer.cross_validate(&setup, folds, pipeline.seed()))
-        .transpose()
-    {
-        Err(error) if error.kind() == ErrorKind::Stopped => (None, Some(error)),
-        outcome => (outcome?, None),
-    };
-    let (folds, held_out) = validation.unwrap_or_default();
+    let asked = settings.evaluate.folds;
+    let model =
+        setup.model(trainer.train(&setup.training_set(|_| true)?, [0, asked.unwrap_or(0)])?)?;
+    let judge = if trainer.bounds_healthy_data { healthy::judge } else { labelled::judge };
+    let Findings {
+        status,
+        statement,
+        warnings,
+        error,
+        training_error,
+        false_alarms,
+        folds,
+        confusion,
+        misclassified,
+        traces,
+        interruption,
+    } = judge(&trainer, &setup, &model, asked, pipeline.seed())?;
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
-    let training = Predictions::new(&model.trees, &model.labels, &setup.train.examples);
-    let test = setup
-        .test
-        .as_ref()
-        .map(|test| Predictions::new(&model.trees, &model.labels, &test.examples));
-    let (status, judged, error) = match &test {
-        Some(test) => (Status::Tested, test, Some(test.error())),
-        None if interruption.is_some() => (Status::Stopped, &training, None),
-        None if folds.is_empty() => (Status::Untested, &training, None),
-        None => (
-            Status::CrossValidated,
-            &held_out,
-            Some(folds.iter().map(|fold| fold.error).sum::<f64>() / folds.len() as f64),
-        ),
+    let recall = confusion.found().filter(|&(.., size)| size > 0);
+    let costs = confusion
+        .found()
+        .zip(&setup.costs)
+        .map(|((_, found, size), cost)| (size - found) as f64 * cost);
+    let formula = |(label, formula): &(&str, _)| {
+        (label.to_string(), model.derived.specification(formula).into())
     };
-    let is_predicted = |label: &&String| training.0.iter().any(|(_, predicted)| predicted == label);
-    let lower = pruning_option(&trainer.kind)
-        .map(|option| format!(", or a lower `{option}`"))
-        .unwrap_or_default();
-    let unlearned: Vec<String> = model.labels.iter().filter(|label| !is_predicted(label))
-        .map(|label| format!("the model labels no training trace `{label}`; that class may need more traces{lower}"))
-        .inspect(|warning| tracing::warn!("{warning}"))
-        .collect();
     let summary = Summary {
         pipeline: NAME,
         name: pipeline.name(),
         status,
-        statement: statement(status, judged, folds.len()),
-        warnings: [&setup.warnings[..], &unlearned].concat(),
+        statement,
+        warnings: [&setup.warnings[..], &warnings].concat(),
         error,
-        training_error: training.error(),
-        primitives: primitives(&model.trees),
+        training_error,
+        recall: recall
+            .map(|(label, found, size)| (label.into(), (found as f64 / size as f64).into()))
+            .collect(),
+        baseline_error: confusion.baseline().1,
+        cost: (!settings.evaluate.costs.is_empty())
+            .then(|| costs.sum::<f64>() / confusion.total() as f64),
+        false_alarms,
+        primitives: if trainer.bounds_healthy_data {
+            model.bounds()
+        } else {
+            primitives(&model.trees)
+        },
         seconds: started.elapsed().as_secs_f64(),
         folds,
-        formulas: model
-            .formulas()
-            .iter()
-            .map(|(label, formula)| (label.to_string(), formula.to_text(&model.signature).into()))
-            .collect(),
+        formulas: model.formulas().iter().map(formula).collect(),
         traces: setup.classes.len(),
         data: setup.description(),
         seed: pipeline.seed(),
         classifier: trainer.kind.clone(),
-        confusion: judged.confusion(setup.all_labels.clone()),
-        misclassified: judged.mistakes(),
+        confusion,
+        misclassified,
     };
-    let misclassified = judged.wrong().map(|&(example, _)| example.clone()).collect();
-    let traces = Traces { training: setup.train.examples, misclassified };
     let summary = outcome::Summary::Classified(summary);
     let outcome =
         Outcome::new(Some(Model::Stl(model)), Caveats::default(), summary, &pipeline.secrets)?;
     Ok(Outcome { traces, interruption, ..outcome })
-}
-
-fn statement(status: Status, judged: &Predictions, folds: usize) -> String {
-    let tally = format!(
-        "{} of {} ({:.1}%)",
-        judged.wrong().count(),
-        count(judged.0.len(), "trace"),
-        100.0 * judged.error()
-    );
-    match status {
-        Status::Tested => format!("On the test set, it misclassifies {tally}."),
-        Status::CrossValidated => format!(
-            "In {folds}-fold cross-validation, models learned this way misclassified {tally} that they had not seen."
-        ),
-        Status::Untested => format!(
-            "It misclassifies {tally} that it learned from. The error on new traces is unknown: set `evaluate.folds` or `data.test`."
-        ),
-        Status::Stopped => format!(
-            "It misclassifies {tally} that it learned from. The error on new traces is unknown, because cross-validation was interrupted."
-        ),
-    }
 }

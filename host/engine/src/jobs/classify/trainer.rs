@@ -1,17 +1,14 @@
 //! Trains a pipeline's classifier, on all traces or fold by fold.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
 
+use surmise_sdk::host::Role;
 use surmise_sdk::stl::Tree;
-use surmise_sdk::{ErrorKind, Result};
+use surmise_sdk::{Ability, Error, ErrorKind, Result, TrainingSet};
 
-use super::evaluate::{Predictions, stratify};
 use super::settings::Settings;
-use super::setup::Setup;
 use crate::control::Control;
 use crate::jobs::job::{Assignment, Gauge, Progress};
-use crate::outcome::classified::Fold;
 use crate::registry::Builder;
 
 pub(super) fn primitives(trees: &[Tree]) -> usize {
@@ -23,8 +20,10 @@ pub(super) struct Trainer<'a> {
     settings: &'a Settings,
     control: Arc<Control>,
     pub kind: String,
-    /// Which training is under way: 0 is the model's, and the rest are the folds'. None while reading.
-    round: Arc<Mutex<Option<usize>>>,
+    pub bounds_healthy_data: bool,
+    pub weighs_costs: bool,
+    /// Which training is under way: 0 is the model's, and the rest are those of so many folds. None while reading.
+    round: Arc<Mutex<Option<[usize; 2]>>>,
 }
 
 impl<'a> Trainer<'a> {
@@ -36,21 +35,31 @@ impl<'a> Trainer<'a> {
         let builder = Builder::new(registry, pipeline.folder(), pipeline.seed(), &control);
         let kind =
             builder.classifier(&settings.classifier).map_err(|error| error.at("classifier"))?.kind;
-        Ok(Self { builder, settings, control, kind, round: Arc::default() })
+        let component = registry.find(Role::Classifier, &kind)?;
+        let [bounds_healthy_data, weighs_costs] =
+            [Ability::BoundHealthyData, Ability::WeighCosts].map(|it| component.is_able_to(it));
+        if !weighs_costs && !settings.evaluate.costs.is_empty() {
+            let error = Error::invalid(format!("classifier `{kind}` does not weigh costs"));
+            return Err(error.at("costs").at("evaluate"));
+        }
+        Ok(Self {
+            builder,
+            settings,
+            control,
+            kind,
+            bounds_healthy_data,
+            weighs_costs,
+            round: Arc::default(),
+        })
     }
 
     /// Each training has a classifier of its own, so that none can remember a trace held out from it.
-    pub(super) fn train(
-        &self,
-        setup: &Setup,
-        round: usize,
-        keep: impl Fn(usize) -> bool,
-    ) -> Result<Vec<Tree>> {
+    pub(super) fn train(&self, set: &TrainingSet, round: [usize; 2]) -> Result<Vec<Tree>> {
         self.control.check()?;
         self.control.set_progress(0, None);
         *self.round.lock().unwrap_or_else(PoisonError::into_inner) = Some(round);
         let mut built = self.builder.classifier(&self.settings.classifier)?;
-        built.component.train(&setup.training_set(keep)?).map_err(|error| match error.kind() {
+        built.component.train(set).map_err(|error| match error.kind() {
             ErrorKind::Failed if !error.message().contains(&built.label) => {
                 error.context(&built.label)
             }
@@ -58,42 +67,17 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    pub(super) fn cross_validate<'s>(
-        &self,
-        setup: &'s Setup,
-        folds: usize,
-        seed: u64,
-    ) -> Result<(Vec<Fold>, Predictions<'s>)> {
-        let fold_of = stratify(&setup.classes, folds, seed);
-        let (mut results, mut all) = (Vec::new(), Predictions::default());
-        for fold in 0..folds {
-            let started = Instant::now();
-            let trees = self.train(setup, fold + 1, |trace| fold_of[trace] != fold)?;
-            let seconds = started.elapsed().as_secs_f64();
-            let held_out = setup
-                .train
-                .examples
-                .iter()
-                .zip(&fold_of)
-                .filter(|&(_, &own)| own == fold)
-                .map(|(example, _)| example);
-            let predictions = Predictions::new(&trees, &setup.labels, held_out);
-            let (error, primitives) = (predictions.error(), primitives(&trees));
-            tracing::debug!(fold = fold + 1, error, primitives, seconds, "validated");
-            results.push(Fold { error, primitives, seconds });
-            all.0.extend(predictions.0);
-        }
-        Ok((results, all))
-    }
-
     pub(super) fn gauge(&self) -> Gauge {
         let (control, round) = (self.control.clone(), self.round.clone());
-        let folds = self.settings.evaluate.folds.unwrap_or(0);
         Arc::new(move || {
             let (done, total) = control.progress();
             let share = total.map_or(0.0, |total| (done as f64 / total as f64).min(1.0));
             let round = *round.lock().unwrap_or_else(PoisonError::into_inner);
-            round.map_or(Progress::Reading, |round| Progress::Training { round, folds, share })
+            round.map_or(Progress::Reading, |[round, folds]| Progress::Training {
+                round,
+                folds,
+                share,
+            })
         })
     }
 }

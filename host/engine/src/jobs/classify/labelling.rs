@@ -1,0 +1,161 @@
+//! Labels along a recording: from a table of events, and for rows that have none.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use surmise_data::{Event, Example, Span};
+use surmise_sdk::{Error, Result};
+use surmise_text::{count, suggest};
+
+pub(super) const NORMAL: &str = "normal";
+const HEALTHY_NAMES: [&str; 8] = [NORMAL, "healthy", "ok", "good", "nominal", "none", "0", "false"];
+
+/// The labels of whole traces and of their rows.
+pub(super) fn labels_in(examples: &[Example]) -> BTreeSet<&str> {
+    let of_rows = examples.iter().flat_map(|it| &it.spans).map(|span| &span.label);
+    examples.iter().map(|it| &it.label).chain(of_rows).filter_map(Option::as_deref).collect()
+}
+
+/// The label whose name says that all is well.
+pub(super) fn healthy_label<'a>(labels: &BTreeSet<&'a str>) -> Option<&'a str> {
+    HEALTHY_NAMES
+        .iter()
+        .find_map(|name| labels.iter().copied().find(|it| it.eq_ignore_ascii_case(name)))
+}
+
+/// Where no row is labelled `normal`, empty cells stand for it, since only the faults were marked. Otherwise
+/// they say nothing. Returns a warning if there were any.
+pub(super) fn settle_empty_cells(examples: &mut [Example], normal: &str) -> Option<String> {
+    let labels = labels_in(examples);
+    let (is_used, has_labels) = (labels.contains(normal), !labels.is_empty());
+    let mut samples = 0;
+    for example in examples {
+        for span in example.spans.iter_mut().filter(|span| span.label.is_none()) {
+            samples += span.samples.len();
+            span.label = (!is_used).then(|| normal.into());
+        }
+    }
+    let fate = if is_used { "left out".into() } else { format!("taken as `{normal}`") };
+    (samples > 0 && has_labels)
+        .then(|| format!("no label was given to {}, which were {fate}", count(samples, "sample")))
+}
+
+/// Gives each sample the label of its event, or else `normal`. Returns a warning if some events were of no use.
+pub(super) fn apply_events(
+    examples: &mut [&mut Example],
+    step: f64,
+    events: &[Event],
+    normal: &str,
+) -> Result<Option<String>> {
+    let mut named = HashMap::<&str, Vec<usize>>::new();
+    for (at, example) in examples.iter().enumerate() {
+        let path = Path::new(&example.name);
+        let short =
+            [path.file_name(), path.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
+        let stem = example.name.rsplit_once('.').map(|it| it.0);
+        for name in BTreeSet::from_iter(short.chain(stem).chain([example.name.as_str()])) {
+            named.entry(name).or_default().push(at);
+        }
+    }
+    let (all, mut unused) = (Vec::from_iter(0..examples.len()), Vec::new());
+    let mut hits = vec![Vec::new(); examples.len()];
+    for event in events {
+        let refuse = |cause: String| Error::invalid(cause).in_file(&event.place);
+        let candidates = match &event.trace {
+            Some(name) => named.get(name.as_str()).map_or(&[][..], Vec::as_slice),
+            None => &all,
+        };
+        let mut met = Vec::new();
+        for &at in candidates {
+            let Example { name, origin, trace, .. } = &*examples[at];
+            let (Some(start), Some(end)) = (event.start.since(origin), event.end.since(origin))
+            else {
+                return Err(refuse(format!(
+                    "`{}` cannot be compared with the times of `{name}`, such as `{}`",
+                    event.start.describe(0.0),
+                    origin.describe(0.0)
+                ))
+                .with_help(
+                    "write both in the same way, with an offset from UTC in both or in neither",
+                ));
+            };
+            // An event between two samples goes to the nearer.
+            let (first, last) = match ((start / step - 0.01).ceil(), (end / step + 0.01).floor()) {
+                (first, last) if first <= last => (first, last),
+                _ => [(start.midpoint(end) / step).round(); 2].into(),
+            };
+            if last >= 0.0 && first < trace.samples() as f64 {
+                hits[at].push((
+                    first as usize..(last as usize).saturating_add(1).min(trace.samples()),
+                    event,
+                ));
+                met.push(name);
+            }
+        }
+        match met[..] {
+            [] => unused.push(event),
+            // Only a date means the same in every recording.
+            [first, second, ..] if event.start.date(0.0).is_none() => {
+                return Err(refuse(format!("this event could be in `{first}` or in `{second}`"))
+                    .with_help("name its recording in a `trace` column, and give each recording a name of its own"));
+            }
+            _ => {}
+        }
+    }
+    let warning = unused.first().map(|first| {
+        let hint = first.trace.as_deref().filter(|name| !named.contains_key(name));
+        let hint = hint.map(|name| {
+            format!(
+                "; there is no trace `{name}`: {}",
+                suggest(name, examples.iter().map(|it| it.name.as_str()))
+            )
+        });
+        let (place, all) = (&first.place, count(events.len(), "event"));
+        format!(
+            "{place}: no recording holds {} of {all}, first this one{}",
+            unused.len(),
+            hint.unwrap_or_default()
+        )
+    });
+    if let Some(warning) = warning.as_ref().filter(|_| unused.len() == events.len()) {
+        return Err(Error::invalid(warning));
+    }
+    for (example, hits) in examples.iter_mut().zip(hits) {
+        (example.spans, example.label) = (spans(hits, example.trace.samples(), normal)?, None);
+    }
+    Ok(warning)
+}
+
+fn spans(
+    mut hits: Vec<(std::ops::Range<usize>, &Event)>,
+    samples: usize,
+    normal: &str,
+) -> Result<Vec<Span>> {
+    hits.sort_by_key(|(samples, _)| (samples.start, samples.end));
+    let (mut spans, mut latest) = (Vec::<Span>::new(), None::<&Event>);
+    let mut push = |until: usize, label: &str| {
+        let start = spans.last().map_or(0, |last| last.samples.end);
+        match spans.last_mut() {
+            _ if until <= start => {}
+            Some(last) if last.label.as_deref() == Some(label) => last.samples.end = until,
+            _ => spans.push(Span { samples: start..until, label: Some(label.into()) }),
+        }
+        start.max(until)
+    };
+    for (own, event) in hits {
+        // One event may end at the very time that the next starts.
+        if let Some(other) = latest.filter(|it| it.label != event.label)
+            && push(own.start, normal) > own.start + 1
+        {
+            let message =
+                format!("this `{}` overlaps the `{}` at {}", event.label, other.label, other.place);
+            return Err(Error::invalid(message).in_file(&event.place));
+        }
+        push(own.start, normal);
+        if push(own.end, &event.label) == own.end {
+            latest = Some(event);
+        }
+    }
+    push(samples, normal);
+    Ok(spans)
+}

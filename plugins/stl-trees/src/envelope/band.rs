@@ -1,0 +1,69 @@
+//! The range of some healthy values, and the margins around it.
+
+use surmise_sdk::stl::shortest_decimal;
+
+use super::tuning::TUNING;
+
+#[derive(Clone, Copy)]
+pub(super) struct Band {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Band {
+    pub(super) fn of(values: &[f64]) -> Self {
+        Self::around(values.iter().map(|&value| Self { low: value, high: value }))
+    }
+
+    pub(super) fn around(bands: impl Iterator<Item = Self>) -> Self {
+        let none = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+        bands.fold(none, |a, b| Self { low: a.low.min(b.low), high: a.high.max(b.high) })
+    }
+
+    pub(super) fn width(self) -> f64 {
+        self.high - self.low
+    }
+
+    /// Wider by about these margins, to numbers that are short.
+    pub(super) fn widened(self, below: f64, above: f64) -> Self {
+        // Rounding alone must not raise an alarm, unless the value never moved.
+        let least =
+            if self.width() > 0.0 { 1e-9 * self.low.abs().max(self.high.abs()) } else { 0.0 };
+        let [below, above] = [below, above].map(|margin| margin.max(least));
+        Self {
+            low: shortest_decimal(self.low - 1.1 * below, self.low - 0.9 * below),
+            high: shortest_decimal(self.high + 0.9 * above, self.high + 1.1 * above),
+        }
+    }
+
+    /// For values that should not depend on the time, in the order of their recording.
+    pub(super) fn steady_margin(values: &[f64]) -> f64 {
+        let parts = values.chunks(values.len().div_ceil(TUNING.parts));
+        let (scatter, drift) =
+            (deviation(values), deviation(&Vec::from_iter(parts.clone().map(mean))));
+        let wandering = if scatter > 0.0 { (drift / scatter).powi(2) } else { 0.0 };
+        let [below, above] = overshoot(&Vec::from_iter(parts.map(Self::of)));
+        scatter * (TUNING.deviations + TUNING.drift * wandering) + below.max(above)
+    }
+}
+
+/// How far a part that is held back falls below the others, and rises above them.
+pub(super) fn overshoot(parts: &[Band]) -> [f64; 2] {
+    let lead = |mut extremes: Vec<f64>| {
+        extremes.sort_by(|a, b| b.total_cmp(a));
+        extremes.get(1).map_or(0.0, |second| extremes[0] - second)
+    };
+    [lead(parts.iter().map(|it| -it.low).collect()), lead(parts.iter().map(|it| it.high).collect())]
+}
+
+pub(super) fn mean(values: &[f64]) -> f64 {
+    values[0] + values.iter().map(|value| value - values[0]).sum::<f64>() / values.len() as f64
+}
+
+/// The standard deviation.
+pub(super) fn deviation(values: &[f64]) -> f64 {
+    // In units of the range, so that squares neither overflow nor vanish.
+    let (mean, unit) = (mean(values), Band::of(values).width());
+    let squares = values.iter().map(|value| ((value - mean) / unit).powi(2));
+    if unit > 0.0 { unit * (squares.sum::<f64>() / values.len() as f64).sqrt() } else { 0.0 }
+}
