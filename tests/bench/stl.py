@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import random
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -13,6 +15,8 @@ from harness import Bench, Run, measure, table
 SEEDS = range(5)
 PAPER_SETS = {"naval": "naval/naval_preproc_data_online.mat", "fuel": "fuel/FCdata.mat"}
 ARCHIVE_SETS = ["GunPoint", "ItalyPowerDemand", "Coffee", "BasicMotions", "JapaneseVowels"]
+# Every third was set aside while the forest's pool was tuned.
+SHAPE_SETS = ["BirdChicken", "Car", "Lightning7", "SonyAIBORobotSurface2", "ToeSegmentation1", "TwoLeadECG"]
 
 Rows = Iterator[Sequence[object]]
 
@@ -29,7 +33,7 @@ def trees(bench: Bench) -> Rows:
         rows = [[float(cell) for cell in line.split("\t")[1:]] for line in output.splitlines()[1:]]
         error, primitives, baseline = map(mean, zip(*rows, strict=True))
         yield name, "baseline", f"{error:.4f}", f"{primitives:.1f}", "", f"{baseline:.2f}", ""
-        for level in ("first", "second"):
+        for level in ("shapes", "first", "second"):
             keys = {"classifier": {"primitives": level}, "evaluate": {"folds": 5}}
             runs = [classify(bench, path, None, seed=seed, **keys) for seed in SEEDS]
             folds = [fold for run in runs for fold in run.summary["folds"]]
@@ -39,16 +43,73 @@ def trees(bench: Bench) -> Rows:
             # A run trains on five folds and once on everything; reading and reporting count too.
             cpu = mean(run.measured.cpu_seconds for run in runs) / 6
             times = f"{wall:.2f}", f"{cpu:.2f}", f"{baseline / cpu:.1f}×"
-            yield name, f"{level} level", f"{error:.4f}", f"{primitives:.1f}", *times
+            yield name, f"`{level}`", f"{error:.4f}", f"{primitives:.1f}", *times
+
+
+def releases(bench: Bench) -> list[Bench | None]:
+    return [bench, replace(bench, surmise=bench.earlier) if bench.earlier else None]
+
+
+def splits(bench: Bench) -> Iterator[tuple[str, Path, Path]]:
+    signals = bench.shared / "data/signals"
+    for index, name in enumerate(SHAPE_SETS):
+        train, test = (signals / f"shapes/{name}_{part}.tsv" for part in ("TRAIN", "TEST"))
+        yield name + " (set aside)" * (index % 3 == 2), train, test
+    for name in ARCHIVE_SETS:
+        yield name, signals / f"{name}/{name}_TRAIN.csv", signals / f"{name}/{name}_TEST.csv"
 
 
 def forests(bench: Bench) -> Rows:
-    for name in ARCHIVE_SETS:
-        train, test = (bench.shared / f"data/signals/{name}/{name}_{part}.csv" for part in ("TRAIN", "TEST"))
-        runs = [classify(bench, train, test, seed=seed, classifier={"kind": "stl-forest"}) for seed in SEEDS]
-        errors = [run.summary["error"] for run in runs]
-        wall, cpu = mean(run.measured.seconds for run in runs), mean(run.measured.cpu_seconds for run in runs)
-        yield name, f"{mean(errors):.3f}", f"{max(errors):.3f}", f"{wall:.2f}", f"{cpu:.2f}"
+    def figures(own: Bench | None, train: Path, test: Path) -> list[float]:
+        runs = [classify(own, train, test, seed=seed, classifier={"kind": "stl-forest"}) for seed in SEEDS if own]
+        pairs = [(run.summary["error"], run.measured.cpu_seconds) for run in runs] or [(math.nan, math.nan)]
+        return [mean(column) for column in zip(*pairs, strict=True)]
+
+    def cells(name: str, error: float, cpu: float, earlier_error: float, earlier_cpu: float) -> Sequence[object]:
+        return name, f"{error:.3f}", f"{earlier_error:.3f}", f"{cpu:.2f}", f"{earlier_cpu:.2f}"
+
+    rows = []
+    for name, train, test in splits(bench):
+        rows.append([figure for own in releases(bench) for figure in figures(own, train, test)])
+        yield cells(name, *rows[-1])
+        if len(rows) == len(SHAPE_SETS):
+            yield cells("Mean of those six", *map(mean, zip(*rows, strict=True)))
+
+
+def single_trees(bench: Bench) -> Rows:
+    for name, train, test in splits(bench):
+        summaries = [classify(own, train, test).summary if own else None for own in releases(bench)]
+        yield name, *(f"{it['error']:.3f} with {it['primitives']}" if it else "" for it in summaries)
+
+
+def planted(rng: random.Random, fault: str, is_faulty: bool) -> Iterator[tuple[float, float]]:
+    """Two signals that wander together, with a fault at a random time."""
+    level, start = rng.gauss(50, 10), rng.randrange(20, 70)
+    for time in range(100):
+        level += rng.gauss(0, 0.5)
+        offsets = {
+            "x - y": (0, 2 * (start <= time < start + 15)),
+            "a jump": (6 * (time >= start),) * 2,
+            "a level": (80 * (start <= time < start + 5),) * 2,
+        }[fault.split(",")[0]]
+        x, y = (level + is_faulty * offset + rng.gauss(0, 0.2) for offset in offsets)
+        yield x, y
+
+
+def planted_faults(bench: Bench) -> Rows:
+    path = bench.scratch / "planted.csv"
+    for fault, flipped in (("x - y", 0), ("a jump", 0), ("a level, 4% of labels flipped", 0.04), ("a level, 15%", 0.15)):
+        sizes: list[list[int]] = [[], []]
+        for rng in map(random.Random, range(16)):
+            with path.open("w", encoding="utf-8") as file:
+                print("trace,time,x,y,label", file=file)
+                for trace in range(300):
+                    label = (trace % 2) ^ (rng.random() < flipped)
+                    for time, (x, y) in enumerate(planted(rng, fault, trace % 2 == 1)):
+                        print(f"{trace},{time},{x:.3f},{y:.3f},{label}", file=file)
+            for own, found in zip(releases(bench), sizes, strict=True):
+                found.extend([classify(own, path).summary["primitives"]] if own else [])
+        yield fault, *(found.count(1) if found else "" for found in sizes)
 
 
 def write_tenfold(source: Path, path: Path) -> None:
@@ -99,7 +160,10 @@ def growth(bench: Bench) -> Rows:
 def run(bench: Bench) -> None:
     header = ["Data", "Method", "Error", "Primitives", "Wall s a fold", "CPU s a fold", "Faster, by CPU"]
     table("STL trees: 5 folds, mean of 5 seeds", header, trees(bench))
-    header = ["Data", "Mean error", "Worst error", "Wall s", "CPU s"]
-    table("STL forests: test splits, 5 seeds", header, forests(bench))
+    table("STL trees: error on test splits, and primitives", ["Data", "Today", "Release 1"], single_trees(bench))
+    header = ["The fault shows in", "Today", "Release 1"]
+    table("STL trees: seeds of 16 that give one primitive", header, planted_faults(bench))
+    header = ["Data", "Error", "Release 1", "CPU s", "Release 1"]
+    table("STL forests: test splits, mean of 5 seeds", header, forests(bench))
     header = ["Data", "Training error", "Wall s", "CPU s", "Peak MiB"]
     table("STL trees: growth with the data, reading included", header, growth(bench))

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
-use surmise_sdk::conformance::check_classifier;
+use surmise_sdk::conformance::{check_classifier, check_envelope};
 use surmise_sdk::stl::{Formula, Signature, Trace, Tree, vote};
 use surmise_sdk::testing::TestHost;
 use surmise_sdk::{Rng, TrainingSet};
@@ -60,6 +60,7 @@ fn every_variant_conforms() {
     ] {
         check_classifier(|| host().classifier(&config)).unwrap();
     }
+    check_envelope(|| host().classifier(&json!({"kind": "stl-envelope"}))).unwrap();
 }
 
 #[test]
@@ -83,9 +84,70 @@ fn a_tree_recovers_planted_formulas() {
 
 #[test]
 fn wrong_labels_add_no_primitives() {
-    let mut examples = walks(&[BOTH], 400, 3);
-    examples.iter_mut().step_by(12).for_each(|example| example.1 ^= 1);
-    assert_eq!(train(&json!({"kind": "stl-tree"}), examples)[0].primitives(), 2);
+    for seed in 0..8 {
+        let mut examples = walks(&[BOTH], 400, seed);
+        examples.iter_mut().step_by(if seed < 4 { 25 } else { 12 }).for_each(|it| it.1 ^= 1);
+        assert_eq!(train(&json!({"kind": "stl-tree"}), examples)[0].primitives(), 2, "seed {seed}");
+    }
+}
+
+/// Two signals that wander together. In every other trace, `fault` moves them by the time since a random one.
+fn wandering(count: usize, seed: u64, fault: fn(i32) -> [f64; 2]) -> Vec<(Trace, usize)> {
+    let mut rng = Rng::seed_from_u64(seed);
+    let example = |index: usize| {
+        let (mut level, start) = (rng.random_range(0.0..100.0), rng.random_range(10..50));
+        let (mut x, mut y) = (Vec::new(), Vec::new());
+        for time in 0..80 {
+            level += rng.random_range(-0.5..0.5);
+            let [own, other] = if index % 2 == 1 { fault(time - start) } else { [0.0; 2] };
+            x.push(level + own + rng.random_range(-0.3..0.3));
+            y.push(level + other + rng.random_range(-0.3..0.3));
+        }
+        (Trace::new(2, [x, y].concat()).unwrap(), index % 2)
+    };
+    (0..count).map(example).collect()
+}
+
+#[test]
+fn a_fault_in_a_relation_or_a_jump_takes_one_primitive() {
+    let relation: fn(i32) -> [f64; 2] = |since| [2.0 * f64::from((0..9).contains(&since)), 0.0];
+    let jump: fn(i32) -> [f64; 2] = |since| [5.0 * f64::from(since >= 0); 2];
+    let slow_parting: fn(i32) -> [f64; 2] = |since| [f64::from(since.max(0)) / 15.0, 0.0];
+    for (fault, words) in [(relation, ""), (slow_parting, "x - y"), (jump, "(x, 1)|(y, 1)")] {
+        let trees = train(&json!({"kind": "stl-tree"}), wandering(60, 1, fault));
+        let text = trees[0].formula(1).to_text(&signature());
+        assert!(trees[0].primitives() == 1 && words.split('|').any(|it| text.contains(it)), "{text}");
+        assert!(error(&trees, &wandering(500, 2, fault)) < 0.03, "{text}");
+        let plain = train(&json!({"kind": "stl-tree", "primitives": "second"}), wandering(60, 1, fault));
+        assert!(error(&plain, &wandering(500, 2, fault)) > 0.2);
+    }
+}
+
+#[test]
+fn a_tree_asks_about_a_share_where_nothing_else_tells() {
+    // The classes have the same mean and the same extremes, but one is skewed up and the other down.
+    let examples = |seed| {
+        let mut rng = Rng::seed_from_u64(seed);
+        let mut example = |index: usize| {
+            let sign = [1.0, -1.0][index % 2];
+            let mut x = Vec::from_iter((0..120).map(|_| sign * if rng.random_bool(0.25) { 3.0 } else { -1.0 }));
+            (0..20).for_each(|spike| x[rng.random_range(0..120)] = [50.0, -50.0][spike % 2]);
+            (Trace::new(2, [x, vec![0.0; 120]].concat()).unwrap(), index % 2)
+        };
+        Vec::from_iter((0..80).map(&mut example))
+    };
+    let trees = train(&json!({"kind": "stl-tree"}), examples(1));
+    assert!(trees[0].formula(1).to_sentence(&signature()).contains("% of the samples"));
+    assert!(error(&trees, &examples(2)) < 0.05);
+}
+
+#[test]
+fn one_long_trace_among_many_short_ones_is_no_burden() {
+    let trace = |samples: usize, class: usize| (Trace::new(2, vec![class as f64; 2 * samples]).unwrap(), class);
+    let examples = Vec::from_iter((0..9000).map(|index| trace(if index == 0 { 100_000 } else { 2 }, index % 2)));
+    for config in [json!({"kind": "stl-tree"}), json!({"kind": "stl-forest", "trees": 5})] {
+        assert_eq!(error(&train(&config, examples.clone()), &examples), 0.0);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod files;
 mod interop;
 mod monitor;
 mod pipes;
+mod plants;
 
 use serde_json::{Value, json};
 use surmise_tests::Sandbox;

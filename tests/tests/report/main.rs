@@ -7,6 +7,7 @@ mod findings;
 mod kinds;
 mod page;
 mod regex;
+mod signals;
 mod walk;
 
 use serde_json::{Value, json};
