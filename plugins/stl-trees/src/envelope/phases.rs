@@ -54,32 +54,46 @@ impl<'a> Runs<'a> {
         (phases, width)
     }
 
-    /// Cuts wherever the range has moved by a tolerance: the least that makes no more than `most` phases.
+    fn jitter(&self) -> usize {
+        (TUNING.jitter * self.bands.len() as f64).ceil() as usize
+    }
+
+    /// The cuts that make the bounds narrowest, by dynamic programming over cells of the time. Widths count by
+    /// their logarithms, so that a quiet plateau is not lumped with the ramp beside it.
     fn starts(&self, most: usize) -> Vec<usize> {
-        let cut = |tolerance: f64| {
-            let (mut starts, mut edges) = (vec![0], [Band::of(&[]); 2]);
-            for (time, band) in self.bands.iter().enumerate() {
-                let own = [band.low, band.high].map(|edge| Band::of(&[edge]));
-                edges = [0, 1].map(|side| Band::around([edges[side], own[side]].into_iter()));
-                if edges.iter().any(|edge| edge.width() > tolerance) {
-                    starts.push(time);
-                    edges = own;
+        let (length, jitter) = (self.bands.len(), self.jitter());
+        let size = length.div_ceil(TUNING.cells);
+        let cell = |start: usize| {
+            let reach = start.saturating_sub(jitter)..(start + size + jitter + 1).min(length);
+            Band::around(self.bands[reach].iter().copied())
+        };
+        let cells = Vec::from_iter((0..length).step_by(size).map(cell));
+        let finest = Band::around(cells.iter().copied()).width() / 1000.0;
+        let price = TUNING.phase_gain * cells.len() as f64;
+        // For each count of cells: the least cost of covering them with the phases so far, and their starts.
+        let mut best = vec![(f64::INFINITY, Vec::new()); cells.len() + 1];
+        best[0].0 = 0.0;
+        for _ in 0..most {
+            let earlier = best.clone();
+            for (first, (cost, starts)) in earlier.iter().enumerate().filter(|it| it.1.0.is_finite()) {
+                let mut band = Band::of(&[]);
+                for (count, &cell) in (1..).zip(&cells[first..]) {
+                    band = Band::around([band, cell].into_iter());
+                    let own = cost + price + count as f64 * (band.width() / finest).ln_1p();
+                    if own < best[first + count].0 {
+                        best[first + count] = (own, [&starts[..], &[first * size]].concat());
+                    }
                 }
             }
-            starts
-        };
-        let mut widths = Vec::from_iter(self.bands.iter().map(|band| band.width()));
-        // Steps that are finer than the noise tighten nothing.
-        let noise = *widths.select_nth_unstable_by(self.bands.len() / 2, f64::total_cmp).1;
-        let whole = Band::around(self.bands.iter().copied()).width();
-        let finest = noise.max(whole / 1000.0);
-        let tolerances = (0..200).map(|step| finest * 1.05f64.powi(step));
-        tolerances.map(cut).find(|starts| starts.len() <= most).unwrap_or(vec![0])
+            if best == earlier {
+                break;
+            }
+        }
+        best.pop().map(|it| it.1).filter(|starts| !starts.is_empty()).unwrap_or(vec![0])
     }
 
     fn band(&self, Window { start, end }: Window, margins: f64) -> Band {
-        let length = self.bands.len();
-        let jitter = (TUNING.jitter * length as f64).ceil() as usize;
+        let (length, jitter) = (self.bands.len(), self.jitter());
         let (first, after) = (start.saturating_sub(jitter), end.saturating_add(jitter + 1));
         let reaching = self.runs.iter().filter(|run| first < run.len());
         let own = Vec::from_iter(reaching.map(|run| Band::of(&run[first..after.min(run.len())])));

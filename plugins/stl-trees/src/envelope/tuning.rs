@@ -23,6 +23,9 @@ pub(super) struct Tuning {
     pub unexplained: f64,
     /// The share of a run by which a new one may be early or late.
     pub jitter: f64,
+    /// Phases start at one of so many times, and each must narrow the bounds by this share on average.
+    pub cells: usize,
+    pub phase_gain: f64,
     /// A phase's margin has `extremes + few_runs / runs` standard deviations of the runs' extremes. Few runs may
     /// agree by chance, so that is taken to be at least `least_scatter` of the samples' own.
     pub extremes: f64,
@@ -43,6 +46,8 @@ pub(super) const TUNING: Tuning = Tuning {
     fewest_runs: 3,
     unexplained: 0.5,
     jitter: 0.02,
+    cells: 200,
+    phase_gain: 0.02,
     extremes: 2.0,
     few_runs: 12.0,
     least_scatter: 0.5,
