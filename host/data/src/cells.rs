@@ -49,6 +49,12 @@ pub(crate) fn quote(cell: &str) -> String {
     }
 }
 
+/// A name that stands twice in a list.
+pub fn repeated(names: &[String]) -> Option<&String> {
+    let mut seen = std::collections::HashSet::new();
+    names.iter().find(|name| !seen.insert(*name))
+}
+
 /// Reads a table's numbers, which may have decimal commas if the whole table agrees on that.
 #[derive(Clone, Default)]
 pub(crate) struct Numbers {

@@ -46,9 +46,3 @@ impl Example {
         })
     }
 }
-
-/// A name that stands twice in a list.
-pub fn repeated(names: &[String]) -> Option<&String> {
-    let mut seen = std::collections::HashSet::new();
-    names.iter().find(|name| !seen.insert(*name))
-}

@@ -6,7 +6,7 @@ use surmise_sdk::{Error, Result};
 
 use crate::flags::{Columns, DataFlags, DataFormat};
 use crate::recording::Recordings;
-use crate::table::{self, Written};
+use crate::table::{self, Event, Written};
 use crate::{mat, source, ts, ucr, xlsx};
 
 const UNREADABLE: [&str; 10] =
@@ -41,5 +41,15 @@ pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Resul
         None if ts::has_header(&text) => ts::read(&text, path, flags),
         None if !has_names && ucr::titles(&text).is_some() => ucr::read(&text, path, flags),
         _ => table::read(&text, Written::Elsewhere, path, flags, found),
+    }
+}
+
+/// Times may be written as those of the data were, which `columns` tells.
+pub fn read_events(path: &Path, columns: &Columns) -> Result<Vec<Event>> {
+    match source::extension(path).as_str() {
+        "xlsx" | "xlsm" => {
+            table::events(&xlsx::sheet(path)?.0.csv, Written::FromSheet, path, columns)
+        }
+        _ => table::events(&source::text(path)?, Written::Elsewhere, path, columns),
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use surmise_sdk::{Error, Result};
 
-use crate::dataset::repeated;
+use crate::cells::repeated;
 
 /// The values of `time_format` that are not patterns.
 pub(crate) const NUMBER: &str = "number";

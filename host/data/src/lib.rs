@@ -27,15 +27,16 @@ use std::path::Path;
 
 use surmise_sdk::Result;
 
-pub use self::cells::label;
-pub use self::dataset::{Dataset, Example, MAX_SIGNALS, Span, repeated};
+pub use self::cells::{label, repeated};
+pub use self::dataset::{Dataset, Example, MAX_SIGNALS, Span};
+pub use self::file::read_events;
 pub use self::flags::{Columns, DataFlags, DataFormat, Duplicates, Interpolation, Purpose, Select};
 pub use self::gaps::{Gap, Gaps};
 pub use self::pace::Pace;
 pub use self::recording::{Recording, Recordings, RowLabels};
 pub use self::resample::{Affected, even_samples};
 pub use self::sampler::{Filled, Refusal, Sampler};
-pub use self::table::{Event, Row, Rows, Stream, read_events};
+pub use self::table::{Event, Row, Rows, Stream};
 pub use self::time::Origin;
 pub use self::time::shown::own_time;
 

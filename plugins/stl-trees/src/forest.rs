@@ -29,9 +29,9 @@ pub(crate) struct ForestOptions {
     /// How many trees vote.
     #[schemars(range(min = 1, max = 10_000))]
     pub(crate) trees: usize,
-    /// How many random primitives each node picks among.
+    /// How many random primitives each node picks among. Default: 80 with `shapes`, and otherwise 30.
     #[schemars(range(min = 1, max = 100_000))]
-    pub(crate) candidates: usize,
+    pub(crate) candidates: Option<usize>,
     /// What a node may ask. `first`: whether a signal passes a threshold in a window. `second`:
     /// also whether it stays past it for a while. `shapes`: also the same of moving means, changes and
     /// spreads and of differences of related signals, and for what share of the window.
@@ -50,7 +50,7 @@ impl Default for ForestOptions {
     fn default() -> Self {
         Self {
             trees: 300,
-            candidates: 30,
+            candidates: None,
             primitives: Level::Shapes,
             impurity: Impurity::Gini,
             max_depth: 24,
@@ -144,9 +144,12 @@ impl Grower<'_> {
                 )
             })
         };
+        let wanted = self
+            .options
+            .candidates
+            .unwrap_or(if self.options.primitives == Level::Shapes { 80 } else { 30 });
         // Constant signals divide nothing, so their draws do not count.
-        let candidates =
-            (0..10 * self.options.candidates).filter_map(try_one).take(self.options.candidates);
+        let candidates = (0..10 * wanted).filter_map(try_one).take(wanted);
         candidates
             .min_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(_, feature, threshold)| (feature, threshold))

@@ -19,6 +19,8 @@ struct Tuning {
     percentiles: f64,
     /// The part of the percentiles that are of the signals themselves.
     plain_percentiles: f64,
+    /// The share of brief windows among those of shapes, which may lie anywhere in a trace.
+    brief: f64,
     /// A percentile reads its whole window in every trace, so fewer are computed where they would read more samples
     /// than this, or than `readings` times the data. Each then stands in the pool several times.
     samples_read: usize,
@@ -28,9 +30,10 @@ struct Tuning {
 const TUNING: Tuning = Tuning {
     windows: 16_000,
     values: 32_000_000,
-    plain: 0.2,
-    percentiles: 0.5,
+    plain: 0.1,
+    percentiles: 0.4,
     plain_percentiles: 0.15,
+    brief: 0.1,
     samples_read: 60_000_000,
     readings: 100,
 };
@@ -70,9 +73,13 @@ pub(crate) fn pool(
 
     let features = |(mut rng, (source, count)): (Rng, (Source, usize))| {
         context.check_cancelled()?;
-        let window = |rng: &mut Rng| match samples.is_ragged() {
-            true => random_window(set.traces()[rng.random_range(0..all.len())].samples() + 1, rng),
-            false => random_window(length, rng),
+        let is_plain = matches!(source, Source::Peaks(it) if it.view == View::level(it.view.base));
+        let window = |rng: &mut Rng| {
+            let own = samples
+                .is_ragged()
+                .then(|| set.traces()[rng.random_range(0..all.len())].samples() + 1);
+            let is_brief = if is_plain { rng.random() } else { rng.random_bool(TUNING.brief) };
+            random_window(own.unwrap_or(length), is_brief, rng)
         };
         Ok(match source {
             Source::Peaks(event) => {
@@ -131,9 +138,9 @@ fn sources(samples: &Samples, length: usize, level: Level, size: usize) -> Vec<(
     sources
 }
 
-/// Half of the widths are uniform. The others are uniform in scale, so that brief events get their turn.
-fn random_window(length: usize, rng: &mut Rng) -> Window {
-    let width = if rng.random() {
+/// Its width is uniform or, so that brief events get their turn, uniform in scale.
+fn random_window(length: usize, is_brief: bool, rng: &mut Rng) -> Window {
+    let width = if is_brief {
         ((length as f64 + 1.0).powf(rng.random()) as usize).clamp(1, length)
     } else {
         rng.random_range(1..=length)

@@ -116,9 +116,13 @@ fn a_fault_in_a_relation_or_a_jump_takes_one_primitive() {
     for (fault, words) in [(relation, ""), (slow_parting, "x - y"), (jump, "(x, 1)|(y, 1)")] {
         let trees = train(&json!({"kind": "stl-tree"}), wandering(60, 1, fault));
         let text = trees[0].formula(1).to_text(&signature());
-        assert!(trees[0].primitives() == 1 && words.split('|').any(|it| text.contains(it)), "{text}");
+        assert!(
+            trees[0].primitives() == 1 && words.split('|').any(|it| text.contains(it)),
+            "{text}"
+        );
         assert!(error(&trees, &wandering(500, 2, fault)) < 0.03, "{text}");
-        let plain = train(&json!({"kind": "stl-tree", "primitives": "second"}), wandering(60, 1, fault));
+        let plain =
+            train(&json!({"kind": "stl-tree", "primitives": "second"}), wandering(60, 1, fault));
         assert!(error(&plain, &wandering(500, 2, fault)) > 0.2);
     }
 }
@@ -130,7 +134,9 @@ fn a_tree_asks_about_a_share_where_nothing_else_tells() {
         let mut rng = Rng::seed_from_u64(seed);
         let mut example = |index: usize| {
             let sign = [1.0, -1.0][index % 2];
-            let mut x = Vec::from_iter((0..120).map(|_| sign * if rng.random_bool(0.25) { 3.0 } else { -1.0 }));
+            let mut x = Vec::from_iter(
+                (0..120).map(|_| sign * if rng.random_bool(0.25) { 3.0 } else { -1.0 }),
+            );
             (0..20).for_each(|spike| x[rng.random_range(0..120)] = [50.0, -50.0][spike % 2]);
             (Trace::new(2, [x, vec![0.0; 120]].concat()).unwrap(), index % 2)
         };
@@ -143,8 +149,12 @@ fn a_tree_asks_about_a_share_where_nothing_else_tells() {
 
 #[test]
 fn one_long_trace_among_many_short_ones_is_no_burden() {
-    let trace = |samples: usize, class: usize| (Trace::new(2, vec![class as f64; 2 * samples]).unwrap(), class);
-    let examples = Vec::from_iter((0..9000).map(|index| trace(if index == 0 { 100_000 } else { 2 }, index % 2)));
+    let trace = |samples: usize, class: usize| {
+        (Trace::new(2, vec![class as f64; 2 * samples]).unwrap(), class)
+    };
+    let examples = Vec::from_iter(
+        (0..9000).map(|index| trace(if index == 0 { 100_000 } else { 2 }, index % 2)),
+    );
     for config in [json!({"kind": "stl-tree"}), json!({"kind": "stl-forest", "trees": 5})] {
         assert_eq!(error(&train(&config, examples.clone()), &examples), 0.0);
     }

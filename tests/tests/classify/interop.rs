@@ -128,6 +128,36 @@ fn exported_formulas_agree_with_rtamt() {
 
 #[test]
 #[ignore = "needs python3 with rtamt"]
+fn rtamt_judges_an_envelope_as_surmise_does_once_it_has_the_variables() {
+    let (sandbox, today) = (Sandbox::new(), "compressor/today.csv");
+    sandbox.surmise(&["init", "compressor"]).exits(0);
+    sandbox.surmise(&["run", "pipeline.toml", "--out", "out"]).exits(0);
+    let export = |to| sandbox.surmise(&["export", "out/model.json", "--to", to]).exits(0).stdout;
+    let robustness = |formula: &str, data, flag| {
+        let lines = sandbox.surmise(&["monitor", formula, data, flag]).exits(0).json_lines();
+        Vec::from_iter(lines.into_iter().map(|line| line["robustness"].to_string()))
+    };
+    let text = export("rtamt");
+    let defined = text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(" = "));
+    let variables =
+        Vec::from_iter(defined.chain(["flow", "current", "vibration"].map(|it| (it, it))));
+    assert!(variables.len() > 3, "{text}");
+    let mut rows =
+        Vec::from_iter(["time".into()].into_iter().chain((0..600).map(|it| it.to_string())));
+    for (name, term) in variables {
+        let column = [name.into()].into_iter().chain(robustness(term, today, "--series"));
+        rows.iter_mut()
+            .zip(column)
+            .for_each(|(row, cell): (_, String)| *row += &format!(",{cell}"));
+    }
+    sandbox.write("data.csv", rows.join("\n"));
+    let formula = text.lines().last().unwrap();
+    assert_eq!(agree_with_rtamt(&sandbox, &[formula.into()], "data.csv", "1"), 1.0);
+    assert_eq!(robustness(formula, "data.csv", "-q"), robustness(&export("stl"), today, "-q"));
+}
+
+#[test]
+#[ignore = "needs python3 with rtamt"]
 fn rtamt_takes_the_export_of_a_model_at_30_hertz() {
     let sandbox = Sandbox::new();
     let row = |trace: u32, at: u32| {
@@ -174,7 +204,8 @@ fn open_report(sandbox: &Sandbox) -> String {
 #[ignore = "needs chromium"]
 fn reports_open_offline_and_without_errors() {
     let page = open_report(&pumps(&[]).0);
-    assert_eq!(page.matches("class=\"threshold\"").count(), 4);
+    let questions = page.split_once("Each question").unwrap().1;
+    assert_eq!(questions.matches("class=\"threshold\"").count(), 4);
     assert!(
         page.contains("<polyline")
             && page.contains("id=\"confusion\"")

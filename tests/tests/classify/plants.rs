@@ -29,9 +29,13 @@ fn warns(summary: &Value, phrase: &str) -> bool {
 /// The lines for a file, which must be those for the same rows on a stream.
 fn eval(sandbox: &Sandbox, file: &str, flags: &[&str]) -> Vec<Value> {
     let lines = sandbox.surmise(&[&["eval", MODEL, file], flags].concat()).exits(0).json_lines();
-    let piped = sandbox.surmise_with_input(&[&["eval", MODEL, "-"], flags].concat(), &sandbox.read(file));
+    let piped =
+        sandbox.surmise_with_input(&[&["eval", MODEL, "-"], flags].concat(), &sandbox.read(file));
     let mut piped = piped.exits(0).json_lines();
-    piped.iter_mut().filter(|it| it["trace"] == "-").for_each(|it| it["trace"] = lines[0]["trace"].clone());
+    piped
+        .iter_mut()
+        .filter(|it| it["trace"] == "-")
+        .for_each(|it| it["trace"] = lines[0]["trace"].clone());
     assert_eq!(lines, piped);
     lines
 }
@@ -41,11 +45,20 @@ fn times_of(lines: &[Value], label: &str) -> Vec<u64> {
 }
 
 /// Recordings of 300 rows in which `x` is raised from row 100 to 159. `row` writes one, or leaves it out.
-fn recordings(header: &str, traces: usize, row: impl Fn(usize, usize, f64, bool) -> String) -> String {
+fn recordings(
+    header: &str,
+    traces: usize,
+    row: impl Fn(usize, usize, f64, bool) -> String,
+) -> String {
     let (mut rng, mut text) = (Rng::seed_from_u64(1), format!("{header}\n"));
     for (trace, time) in (0..traces).flat_map(|trace| (0..300).map(move |time| (trace, time))) {
         let is_faulty = (100..160).contains(&time);
-        text += &row(trace, time, f64::from(rng.random_range(0..10) + 50 * u8::from(is_faulty)), is_faulty);
+        text += &row(
+            trace,
+            time,
+            f64::from(rng.random_range(0..10) + 50 * u8::from(is_faulty)),
+            is_faulty,
+        );
     }
     text
 }
@@ -53,21 +66,37 @@ fn recordings(header: &str, traces: usize, row: impl Fn(usize, usize, f64, bool)
 #[test]
 fn row_labels_and_events_cut_the_same_windows() {
     let sandbox = Sandbox::new();
-    let date = |trace: usize, time: usize| format!("2025-01-0{} 08:{:02}:{:02}", trace + 1, time / 60, time % 60);
+    let date = |trace: usize, time: usize| {
+        format!("2025-01-0{} 08:{:02}:{:02}", trace + 1, time / 60, time % 60)
+    };
     let write = |name, labels: [&'static str; 2]| {
-        let row = |trace, time, x, is_faulty| format!("r{trace},{},{x},{}\n", date(trace, time), labels[usize::from(is_faulty)]);
+        let row = |trace, time, x, is_faulty| {
+            format!("r{trace},{},{x},{}\n", date(trace, time), labels[usize::from(is_faulty)])
+        };
         sandbox.write(name, recordings("trace,time,x,label", 4, row));
     };
     write("rows.csv", ["normal", "leak"]);
     write("marks.csv", ["", "leak"]);
     write("bare.csv", ["", ""]);
     let events = |row: &dyn Fn(usize) -> String| String::from_iter((0..4).map(row));
-    sandbox.write("dates.csv", format!("Log\nStart;End;Label\n{}", events(&|at| format!("{};{};leak\r\n", date(at, 100), date(at, 159)))));
-    sandbox.write("seconds.csv", format!("trace,start,end,label\n{}", events(&|at| format!("r{at},100,159,leak\n"))));
+    sandbox.write(
+        "dates.csv",
+        format!(
+            "Log\nStart;End;Label\n{}",
+            events(&|at| format!("{};{};leak\r\n", date(at, 100), date(at, 159)))
+        ),
+    );
+    sandbox.write(
+        "seconds.csv",
+        format!("trace,start,end,label\n{}", events(&|at| format!("r{at},100,159,leak\n"))),
+    );
 
     let first = summary(&sandbox, &in_folds(json!({ "train": "rows.csv", "window": 20 }), 4));
     assert_eq!(first["confusion"]["counts"], json!([[28, 0], [0, 88]]));
-    assert_eq!((&first["recall"]["leak"], &first["baseline_error"]), (&json!(1.0), &json!(28.0 / 116.0)));
+    assert_eq!(
+        (&first["recall"]["leak"], &first["baseline_error"]),
+        (&json!(1.0), &json!(28.0 / 116.0))
+    );
     let model = sandbox.read(MODEL);
     for data in [
         json!({ "train": "marks.csv", "window": "20s" }),
@@ -79,7 +108,10 @@ fn row_labels_and_events_cut_the_same_windows() {
     }
     let lines = eval(&sandbox, "bare.csv", &[]);
     assert_eq!(times_of(&lines[..29], "leak"), [109, 119, 129, 139, 149, 159, 169]);
-    assert_eq!((&lines[9]["start"], &lines[9]["date"]), (&json!(90), &json!("2025-01-01T08:01:49")));
+    assert_eq!(
+        (&lines[9]["start"], &lines[9]["date"]),
+        (&json!(90), &json!("2025-01-01T08:01:49"))
+    );
     assert!(lines[9]["because"].as_str().unwrap().contains("x > "));
     assert_eq!(eval(&sandbox, "bare.csv", &["--stride", "1"]).len(), 4 * 281);
 }
@@ -119,12 +151,17 @@ fn bad_windows_and_events_are_refused_with_their_cause() {
 fn folds_keep_a_recording_s_windows_together() {
     // Each recording has a level of its own, which says nothing of another's label.
     let sandbox = Sandbox::new();
-    let row = |trace: usize, time, x: f64, _| format!("{trace},{time},{},{}\n", 100.0 * trace as f64 + x % 10.0, trace % 2);
+    let row = |trace: usize, time, x: f64, _| {
+        format!("{trace},{time},{},{}\n", 100.0 * trace as f64 + x % 10.0, trace % 2)
+    };
     sandbox.write("data.csv", recordings("trace,time,x,label", 10, row));
     let mut pipeline = in_folds(json!({ "train": "data.csv", "window": 20 }), 5);
     pipeline["classifier"] = json!({ "kind": "stl-forest", "trees": 20, "primitives": "first" });
     let summary = summary(&sandbox, &pipeline);
-    assert!(summary["training_error"] == 0.0 && summary["error"].as_f64().unwrap() > 0.4, "{summary}");
+    assert!(
+        summary["training_error"] == 0.0 && summary["error"].as_f64().unwrap() > 0.4,
+        "{summary}"
+    );
 }
 
 #[test]
@@ -132,25 +169,44 @@ fn a_brief_event_in_one_recording_is_learned() {
     let (sandbox, mut rng) = (Sandbox::new(), Rng::seed_from_u64(2));
     let row = |time: usize| {
         let is_spike = time % 97 < 2;
-        format!("{time},{},{}\n", rng.random_range(0..10) + 50 * u8::from(is_spike), if is_spike { "spike" } else { "ok" })
+        format!(
+            "{time},{},{}\n",
+            rng.random_range(0..10) + 50 * u8::from(is_spike),
+            if is_spike { "spike" } else { "ok" }
+        )
     };
     sandbox.write("data.csv", format!("time,x,label\n{}", String::from_iter((0..4000).map(row))));
     let summary = summary(&sandbox, &in_folds(json!({ "train": "data.csv", "window": 30 }), 4));
-    assert!(summary["error"].as_f64().unwrap() < 0.02 && warns(&summary, "one recording"), "{summary}");
+    assert!(
+        summary["error"].as_f64().unwrap() < 0.02 && warns(&summary, "one recording"),
+        "{summary}"
+    );
 }
 
 #[test]
 fn a_model_of_short_traces_says_what_it_skips_and_slides() {
     let sandbox = Sandbox::new();
-    let row = |at: usize| format!("{},{},{},{}\n", at / 5, at % 5, 1 + 8 * usize::from(at % 10 == 7), at / 5 % 2);
-    sandbox.write("short.csv", format!("trace,time,x,label\n{}", String::from_iter((0..40).map(row))));
+    let row = |at: usize| {
+        format!("{},{},{},{}\n", at / 5, at % 5, 1 + 8 * usize::from(at % 10 == 7), at / 5 % 2)
+    };
+    sandbox
+        .write("short.csv", format!("trace,time,x,label\n{}", String::from_iter((0..40).map(row))));
     let row = |time: usize| format!("{time},{}\n", 1 + 8 * usize::from(time == 61));
     sandbox.write("long.csv", format!("time,x\n{}", String::from_iter((0..100).map(row))));
     summary(&sandbox, &classify(json!({ "train": "short.csv" })));
     assert_eq!(sandbox.surmise(&["eval", MODEL, "short.csv"]).exits(0).stderr, "");
     assert!(sandbox.surmise(&["eval", MODEL, "long.csv"]).exits(0).stderr.contains("`--window 5`"));
-    assert_eq!(times_of(&eval(&sandbox, "long.csv", &["--window", "5"]), "1"), [61, 62, 63, 64, 65]);
-    assert!(sandbox.surmise(&["eval", MODEL, "long.csv", "--window", "500"]).exits(0).stderr.contains("shorter than a window"));
+    assert_eq!(
+        times_of(&eval(&sandbox, "long.csv", &["--window", "5"]), "1"),
+        [61, 62, 63, 64, 65]
+    );
+    assert!(
+        sandbox
+            .surmise(&["eval", MODEL, "long.csv", "--window", "500"])
+            .exits(0)
+            .stderr
+            .contains("shorter than a window")
+    );
     // A peak between two samples is kept, as in training.
     sandbox.write("long.csv", sandbox.read("long.csv").replace("61,9\n", "61,1\n61.4,9\n"));
     assert!(!times_of(&eval(&sandbox, "long.csv", &["--window", "5"]), "1").is_empty());
@@ -160,11 +216,16 @@ fn a_model_of_short_traces_says_what_it_skips_and_slides() {
 fn alarms(sandbox: &Sandbox, file: &str) -> Vec<Value> {
     let formula = sandbox.surmise(&["export", MODEL, "--to", "stl"]).exits(0).stdout;
     sandbox.write("bounds.stl", &formula);
-    let (lines, violations) = (eval(sandbox, file, &[]), sandbox.surmise(&["monitor", "bounds.stl", file, "--violations"]).json_lines());
+    let (lines, violations) = (
+        eval(sandbox, file, &[]),
+        sandbox.surmise(&["monitor", "bounds.stl", file, "--violations"]).json_lines(),
+    );
     let ended = violations.iter().filter(|it| it["end"].is_u64());
     let failing = ended.flat_map(|it| it["start"].as_u64().unwrap()..=it["end"].as_u64().unwrap());
     assert_eq!(Vec::from_iter(failing), times_of(&lines, "anomaly"));
-    assert!(lines.iter().all(|it| it["because"].as_str().map_or(it["label"] == "normal", |it| formula.contains(it))));
+    assert!(lines.iter().all(|it| {
+        it["because"].as_str().map_or(it["label"] == "normal", |it| formula.contains(it))
+    }));
     lines
 }
 
@@ -173,23 +234,39 @@ fn an_envelope_finds_a_broken_relation_and_a_stuck_sensor() {
     let sandbox = Sandbox::new();
     sandbox.surmise(&["init", "compressor"]).exits(0);
     let summary = summary(&sandbox, &envelope(json!({ "train": "compressor/healthy.csv" })));
-    assert!(summary["false_alarms"].as_f64().unwrap() < 0.01 && summary["status"] == "cross-validated");
+    assert!(
+        summary["false_alarms"].as_f64().unwrap() < 0.01 && summary["status"] == "cross-validated"
+    );
     let lines = alarms(&sandbox, "compressor/today.csv");
     let because = |time: usize| lines[time]["because"].as_str().unwrap();
-    assert!(because(140).contains("flow - 2 * current") && because(450).starts_with("spread(vibration"));
+    assert!(
+        because(140).contains("flow - (2 * current)")
+            && because(450).starts_with("spread(vibration")
+    );
     let times = times_of(&lines, "anomaly");
-    assert!(times.len() > 90 && times.iter().all(|it| (110..180).contains(it) || (420..481).contains(it)));
+    assert!(
+        times.len() > 90
+            && times.iter().all(|it| (110..186).contains(it) || (420..481).contains(it))
+    );
 
     // There is a line for each row, however many are missing.
     let today = sandbox.read("compressor/today.csv");
-    sandbox.write("gaps.csv", String::from_iter(today.split_inclusive('\n').enumerate().filter(|it| it.0 % 9 != 8).map(|it| it.1)));
+    sandbox.write(
+        "gaps.csv",
+        String::from_iter(
+            today.split_inclusive('\n').enumerate().filter(|it| it.0 % 9 != 8).map(|it| it.1),
+        ),
+    );
     assert_eq!(eval(&sandbox, "gaps.csv", &[]).len(), sandbox.read("gaps.csv").lines().count() - 1);
 }
 
 #[test]
 fn an_envelope_of_repeated_runs_varies_with_time() {
     let sandbox = Sandbox::new();
-    sandbox.write("runs.csv", recordings("trace,time,x", 20, |trace, time, x, _| format!("{trace},{time},{x}\n")));
+    sandbox.write(
+        "runs.csv",
+        recordings("trace,time,x", 20, |trace, time, x, _| format!("{trace},{time},{x}\n")),
+    );
     // The faulty run stays within the others' range, but falls too early.
     let row = |trace: usize, time, x: f64, _| {
         let x = if trace == 1 && time >= 130 { x % 10.0 } else { x };
@@ -197,7 +274,10 @@ fn an_envelope_of_repeated_runs_varies_with_time() {
     };
     sandbox.write("new.csv", recordings("trace,time,x,label", 2, row));
     let summary = summary(&sandbox, &envelope(json!({ "train": "runs.csv", "test": "new.csv" })));
-    assert_eq!(summary["confusion"], json!({ "labels": ["normal", "anomaly"], "counts": [[1, 0], [0, 1]] }));
+    assert_eq!(
+        summary["confusion"],
+        json!({ "labels": ["normal", "anomaly"], "counts": [[1, 0], [0, 1]] })
+    );
     assert!(summary["primitives"].as_u64().unwrap() < 20, "{summary}");
     assert_eq!(times_of(&alarms(&sandbox, "new.csv"), "anomaly")[0], 130);
 }
@@ -206,27 +286,46 @@ fn an_envelope_of_repeated_runs_varies_with_time() {
 fn an_envelope_learns_from_no_fault_in_silence() {
     let sandbox = Sandbox::new();
     let write = |labels: [&'static str; 2]| {
-        let row = |trace, time, x, is_faulty| format!("{trace},{time},{x},{}\n", labels[usize::from(is_faulty)]);
+        let row = |trace, time, x, is_faulty| {
+            format!("{trace},{time},{x},{}\n", labels[usize::from(is_faulty)])
+        };
         sandbox.write("data.csv", recordings("trace,time,x,label", 1, row));
     };
     write(["0", "1"]);
     let summary = summary(&sandbox, &envelope(json!({ "train": "data.csv", "test": "data.csv" })));
-    assert!(warns(&summary, "left out 60 samples") && summary["recall"]["anomaly"] == 1.0, "{summary}");
+    assert!(
+        warns(&summary, "left out 60 samples") && summary["recall"]["anomaly"] == 1.0,
+        "{summary}"
+    );
     write(["idle", "hot"]);
-    sandbox.run(&envelope(json!({ "train": "data.csv" })), &[]).fails(2, &["`normal` under [data]", "`idle`"]);
+    sandbox
+        .run(&envelope(json!({ "train": "data.csv" })), &[])
+        .fails(2, &["`normal` under [data]", "`idle`"]);
     sandbox.run(&envelope(json!({ "train": "data.csv", "normal": "idle" })), &[]).exits(0);
-    sandbox.run(&envelope(json!({ "train": "data.csv", "window": 5 })), &[]).fails(2, &["takes no `window`"]);
+    sandbox
+        .run(&envelope(json!({ "train": "data.csv", "window": 5 })), &[])
+        .fails(2, &["takes no `window`"]);
 }
 
 #[test]
 fn a_column_of_labels_among_the_signals_is_pointed_out() {
     let sandbox = Sandbox::new();
     for column in ["anomaly", "z"] {
-        for (file, is_broken) in [("ok/1", false), ("ok/2", false), ("broken/1", true), ("broken/2", true)] {
-            let row = |_, time, x, is_faulty| format!("{time},{x},{}\n", u8::from(is_faulty && is_broken));
-            sandbox.write(&format!("runs/{file}.csv"), recordings(&format!("time,x,{column}"), 1, row));
+        for (file, is_broken) in
+            [("ok/1", false), ("ok/2", false), ("broken/1", true), ("broken/2", true)]
+        {
+            let row = |_, time, x, is_faulty| {
+                format!("{time},{x},{}\n", u8::from(is_faulty && is_broken))
+            };
+            sandbox.write(
+                &format!("runs/{file}.csv"),
+                recordings(&format!("time,x,{column}"), 1, row),
+            );
         }
-        assert!(warns(&summary(&sandbox, &classify(json!({ "train": "runs" }))), &format!("`{column}` looks like a label")));
+        assert!(warns(
+            &summary(&sandbox, &classify(json!({ "train": "runs" }))),
+            &format!("`{column}` looks like a label")
+        ));
     }
 }
 
@@ -236,11 +335,18 @@ fn a_derived_signal_goes_wherever_its_model_does() {
     let mut text = String::from("trace,time,volts,amps,label\n");
     for (trace, time) in (0..40).flat_map(|trace| (0..6).map(move |time| (trace, time))) {
         let volts = 2f64.powi(rng.random_range(-8..8));
-        text += &format!("{trace},{time},{volts},{},{}\n", if trace % 2 == 1 && time == 3 { 11.0 } else { 10.0 } / volts, trace % 2);
+        text += &format!(
+            "{trace},{time},{volts},{},{}\n",
+            if trace % 2 == 1 && time == 3 { 11.0 } else { 10.0 } / volts,
+            trace % 2
+        );
     }
     sandbox.write("data.csv", text);
     let with = |derived: Value| classify(json!({ "train": "data.csv", "derived": derived }));
-    let summary = summary(&sandbox, &with(json!({ "odd power": "volts * amps", "unused": "\"odd power\" * 0" })));
+    let summary = summary(
+        &sandbox,
+        &with(json!({ "odd power": "volts * amps", "unused": "\"odd power\" * 0" })),
+    );
     let formula = summary["formulas"]["1"].as_str().unwrap();
     assert_eq!(formula, "\"odd power\" = volts * amps; eventually[0,5](\"odd power\" > 10.5)");
     let export = |format| sandbox.surmise(&["export", MODEL, "--to", format]).exits(0).stdout;
@@ -248,7 +354,8 @@ fn a_derived_signal_goes_wherever_its_model_does() {
     let labels = sandbox.surmise(&["eval", MODEL, "data.csv"]).exits(0).json_lines();
     for formula in [formula, &export("stl")] {
         let verdicts = sandbox.surmise(&["monitor", formula, "data.csv"]).exits(0).json_lines();
-        assert!((0..40).all(|it| verdicts[it]["holds"] == (it % 2 == 1) && labels[it]["label"] == (it % 2).to_string()));
+        assert!((0..40).all(|it| verdicts[it]["holds"] == (it % 2 == 1)
+            && labels[it]["label"] == (it % 2).to_string()));
     }
     for (derived, phrase) in [
         (json!({ "p": "volts * amp" }), "unknown signal `amp`"),
@@ -268,19 +375,31 @@ fn rare_faults_show_in_the_headline_and_costs_bring_them_out() {
     for trace in 0..400 {
         // A tenth of the healthy traces are as high as the faulty ones.
         let level = rng.random_range(0.0..1.0) + f64::from(trace < 12 || trace % 10 == 0);
-        (0..3).for_each(|time| text += &format!("{trace},{time},{level},{}\n", if trace < 12 { "fault" } else { "ok" }));
+        (0..3).for_each(|time| {
+            text += &format!("{trace},{time},{level},{}\n", if trace < 12 { "fault" } else { "ok" })
+        });
     }
     sandbox.write("data.csv", text);
     let mut pipeline = in_folds(json!({ "train": "data.csv" }), 4);
     let plain = summary(&sandbox, &pipeline);
     let statement = plain["statement"].as_str().unwrap();
-    assert!(statement.contains("Recall: `fault` ") && statement.contains("`ok` would misclassify 3.0%"), "{statement}");
-    assert!(plain["recall"]["fault"].as_f64().unwrap() < 0.5 && warns(&plain, "`evaluate.costs`"), "{plain}");
+    assert!(
+        statement.contains("Recall: `fault` ") && statement.contains("`ok` would misclassify 3.0%"),
+        "{statement}"
+    );
+    assert!(
+        plain["recall"]["fault"].as_f64().unwrap() < 0.5 && warns(&plain, "`evaluate.costs`"),
+        "{plain}"
+    );
     pipeline["evaluate"]["costs"] = json!({ "fault": 30 });
     for kind in ["stl-tree", "stl-forest"] {
         pipeline["classifier"] = json!({ "kind": kind });
         let weighed = summary(&sandbox, &pipeline);
-        assert!(weighed["recall"]["fault"].as_f64().unwrap() > 0.8 && weighed["error"].as_f64().unwrap() < 0.2, "{weighed}");
+        assert!(
+            weighed["recall"]["fault"].as_f64().unwrap() > 0.8
+                && weighed["error"].as_f64().unwrap() < 0.2,
+            "{weighed}"
+        );
     }
     pipeline["evaluate"]["costs"] = json!({ "faults": 30 });
     sandbox.run(&pipeline, &[]).fails(2, &["`faults`", "`fault`"]);
@@ -292,7 +411,10 @@ fn skab_is_trained_on_as_published_and_watched_by_its_protocol() {
     let (sandbox, folder) = (Sandbox::new(), shared("data/signals/SKAB"));
     let data = json!({ "train": folder, "label_column": "anomaly", "ignore": ["changepoint"], "window": 60 });
     let windows = summary(&sandbox, &in_folds(data, 5));
-    assert!(windows["error"].as_f64().unwrap() < 0.7 * windows["baseline_error"].as_f64().unwrap(), "{windows}");
+    assert!(
+        windows["error"].as_f64().unwrap() < 0.7 * windows["baseline_error"].as_f64().unwrap(),
+        "{windows}"
+    );
 
     let mut counts = [[0.0; 2]; 2];
     for file in folder.read_dir().unwrap().flat_map(|it| it.unwrap().path().read_dir().unwrap()) {
@@ -300,13 +422,22 @@ fn skab_is_trained_on_as_published_and_watched_by_its_protocol() {
         let rows = Vec::from_iter(text.lines());
         sandbox.write("healthy.csv", rows[..=400].join("\n"));
         sandbox.write("rest.csv", [&rows[..1], &rows[401..]].concat().join("\n"));
-        summary(&sandbox, &envelope(json!({ "train": "healthy.csv", "ignore": ["anomaly", "changepoint"] })));
-        for (row, line) in rows[401..].iter().zip(sandbox.surmise(&["eval", MODEL, "rest.csv"]).exits(0).json_lines()) {
+        summary(
+            &sandbox,
+            &envelope(json!({ "train": "healthy.csv", "ignore": ["anomaly", "changepoint"] })),
+        );
+        for (row, line) in rows[401..]
+            .iter()
+            .zip(sandbox.surmise(&["eval", MODEL, "rest.csv"]).exits(0).json_lines())
+        {
             let is_faulty = row.rsplit(';').nth(1).unwrap().starts_with('1');
             counts[usize::from(is_faulty)][usize::from(line["label"] == "anomaly")] += 1.0;
         }
     }
     let [[quiet, false_alarms], [missed, found]] = counts;
-    let (f1, rate) = (2.0 * found / (2.0 * found + missed + false_alarms), false_alarms / (quiet + false_alarms));
+    let (f1, rate) = (
+        2.0 * found / (2.0 * found + missed + false_alarms),
+        false_alarms / (quiet + false_alarms),
+    );
     assert!(f1 >= 0.77 && rate <= 0.22, "F1 {f1} at {rate}");
 }

@@ -27,7 +27,10 @@ fn a_recording_is_chosen_and_explained() {
 
     let forest = example("pumps", &["--set", "classifier={kind='stl-forest',trees=20}"]);
     let seen = visit(&forest.read("out/report.html"), steps);
-    assert!(has(&seen[0], " votes") && has(&seen[3], "mostly looks at") && seen[2] == json!(["p2"]), "{seen}");
+    assert!(
+        has(&seen[0], " votes") && has(&seen[3], "mostly looks at") && seen[2] == json!(["p2"]),
+        "{seen}"
+    );
     forest.surmise(&["eval", "out/model.json", "pumps/today.csv", "--report"]).exits(0);
     assert_eq!(visit(&forest.read("eval.html"), &steps.replace("p2", "new2"))[2], json!(["new2"]));
 }
@@ -41,10 +44,19 @@ fn a_time_line_lists_alarms_and_zooms() {
         all("#alarms button").at(-1).click();
         return [before, texts("#alarms code"), Number(all("#timeline [data-from]")[0].dataset.from)];"##;
     let seen = visit(&sandbox.read("eval.html"), steps);
-    assert!(has(&seen[0], "current") && has(&seen[1], "vibration") && !has(&seen[1], "current"), "{seen}");
+    assert!(
+        has(&seen[0], "current") && has(&seen[1], "vibration") && !has(&seen[1], "current"),
+        "{seen}"
+    );
     assert!(seen[2].as_f64().unwrap() > 300.0);
-    sandbox.write("model.html", sandbox.surmise(&["export", "out/model.json", "--to", "html"]).exits(0).stdout);
-    assert!(has(&visit(&sandbox.read("model.html"), r##"return texts("#bounds");"##), "stays between"));
+    sandbox.write(
+        "model.html",
+        sandbox.surmise(&["export", "out/model.json", "--to", "html"]).exits(0).stdout,
+    );
+    assert!(has(
+        &visit(&sandbox.read("model.html"), r##"return texts("#bounds");"##),
+        "stays between"
+    ));
 }
 
 #[test]
@@ -62,5 +74,9 @@ fn large_values_keep_their_digits_and_a_fold_s_mistake_its_reason() {
     let steps = r##"click("#misclassified button");
         return [texts("#held-out"), Math.min(...all(".tick").map((tick) => tick.getBBox().x))];"##;
     let seen = visit(&sandbox.read("out/report.html"), steps);
-    assert!(has(&seen[0], "had not seen it answered 0because always") && seen[1].as_f64().unwrap() >= 0.0, "{seen}");
+    assert!(
+        has(&seen[0], "had not seen it answered 0because always")
+            && seen[1].as_f64().unwrap() >= 0.0,
+        "{seen}"
+    );
 }

@@ -7,10 +7,10 @@ use surmise_sdk::{Error, Result};
 use super::header::{self, SEPARATORS};
 use super::roles::{is_named, roles};
 use super::split::Text;
+use super::whole::Written;
 use crate::cells::{self, Numbers};
 use crate::flags::{Columns, DataFlags};
 use crate::time::{Clock, Days, Origin};
-use crate::{source, xlsx};
 
 const MAX_EVENTS: usize = 1_000_000;
 
@@ -22,13 +22,14 @@ pub struct Event {
     pub label: String,
 }
 
-/// Times may be written as those of the data were, which `columns` tells.
-pub fn read_events(path: &Path, columns: &Columns) -> Result<Vec<Event>> {
-    let (text, separators) = match source::extension(path).as_str() {
-        "xlsx" | "xlsm" => (xlsx::sheet(path)?.0.csv, &b","[..]),
-        _ => (source::text(path)?, SEPARATORS),
-    };
-    let (file, text) = (path.display().to_string(), Text { arrived: &text, is_whole: true });
+pub(crate) fn events(
+    text: &str,
+    written: Written,
+    path: &Path,
+    columns: &Columns,
+) -> Result<Vec<Event>> {
+    let separators = if written == Written::FromSheet { b"," } else { SEPARATORS };
+    let (file, text) = (path.display().to_string(), Text { arrived: text, is_whole: true });
     let mut flags = DataFlags::default();
     flags.purpose.columns = Columns { names: None, time: None, ..columns.clone() };
     let needed =

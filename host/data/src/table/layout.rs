@@ -5,8 +5,8 @@ use surmise_text::suggest;
 
 use super::header::Header;
 use super::roles::{column, is_bookkeeping, is_named, possible_time, roles};
-use crate::cells::loose_number;
-use crate::dataset::{MAX_SIGNALS, repeated};
+use crate::cells::{loose_number, repeated};
+use crate::dataset::MAX_SIGNALS;
 use crate::flags::DataFlags;
 use crate::time::{Shape, is_likely_day, shape};
 

@@ -24,7 +24,7 @@ function timeline(recording, quiet) {
       return row("td", [button(when[0], () => view.zoom(first - around, last + around)), when[1], chip(label), html("code", {}, because)]);
     });
     const more = inView.length > MOST_ALARMS && faint(`Zoom in for the other ${inView.length - MOST_ALARMS}.`);
-    const table = inView.length ? html("div", { class: "scroll short" }, html("table", { id: "alarms" }, row("th", ["from", "to", "label", "because, at first"]), listed), more) : faint("No alarm in this view.");
+    const table = inView.length ? html("div", { class: "scroll short" }, html("table", { id: "alarms" }, row("th", ["from", "to", "label", DATA.bounds ? "the first bound that broke" : "what held at first"]), listed), more) : faint("No alarm in this view.");
     const isThinned = recording.lines.some((line) => line.at);
     const lines = recording.lines.map(({ name }) => html("figure", {}, html("b", {}, name), chart(view, name, [recording], { regions, shades: alarms, left: LEFT })));
     return [strip, table, isThinned && faint("The lines are thinned to the highest and lowest sample of each short stretch."), lines];

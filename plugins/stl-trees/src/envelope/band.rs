@@ -42,8 +42,15 @@ impl Band {
         let (scatter, drift) =
             (deviation(values), deviation(&Vec::from_iter(parts.clone().map(mean))));
         let wandering = if scatter > 0.0 { (drift / scatter).powi(2) } else { 0.0 };
-        let [below, above] = overshoot(&Vec::from_iter(parts.map(Self::of)));
-        scatter * (TUNING.deviations + TUNING.drift * wandering) + below.max(above)
+        let parts = Vec::from_iter(parts.map(Self::of));
+        let [below, above] = overshoot(&parts);
+        let of_extremes =
+            |edge: fn(&Self) -> f64| deviation(&Vec::from_iter(parts.iter().map(edge)));
+        let repeatable =
+            TUNING.repeatable * of_extremes(|it| it.low).max(of_extremes(|it| it.high));
+        TUNING.overshoots * below.max(above)
+            + scatter.min(repeatable.max(TUNING.least_deviation * scatter))
+            + scatter * TUNING.drift * wandering
     }
 }
 

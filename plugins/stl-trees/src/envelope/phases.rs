@@ -75,7 +75,9 @@ impl<'a> Runs<'a> {
         best[0].0 = 0.0;
         for _ in 0..most {
             let earlier = best.clone();
-            for (first, (cost, starts)) in earlier.iter().enumerate().filter(|it| it.1.0.is_finite()) {
+            for (first, (cost, starts)) in
+                earlier.iter().enumerate().filter(|it| it.1.0.is_finite())
+            {
                 let mut band = Band::of(&[]);
                 for (count, &cell) in (1..).zip(&cells[first..]) {
                     band = Band::around([band, cell].into_iter());

@@ -39,7 +39,9 @@ pub(crate) fn train(
     if has_shapes {
         let plain = finish(&trainer, trainer.grow_all(false)?)?;
         let price = trainer.price(&best).min(trainer.price(&plain));
-        let splits = |root: &Node| root.probes().len() as f64 + shapes(root) as f64 / 2.0;
+        let is_sound = proof::is_beyond_doubt(&trainer, &plain, &trainer.all, price);
+        let surcharge = TUNING.surcharge[usize::from(is_sound)];
+        let splits = |root: &Node| root.probes().len() as f64 + surcharge * shapes(root) as f64;
         let cost = |root: &Node| trainer.errors(root, &trainer.all) + price * splits(root);
         if cost(&plain) <= cost(&best) {
             best = plain;

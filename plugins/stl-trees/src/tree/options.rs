@@ -70,6 +70,9 @@ pub(super) struct Tuning {
     /// ...and in any case this much less of it: a stray trace is worth up to 2, and among so many primitives a
     /// few strays are placed by chance.
     pub least_lead: f64,
+    /// A shape is harder to read, so it counts as this many further nodes: against a plain tree that may have been
+    /// fitted to chance, and against a sound one.
+    pub surcharge: [f64; 2],
     /// Every shape is scouted on this many traces. Of the best few, those that show this share of the gain that
     /// is needed are searched in full.
     pub scouted_traces: usize,
@@ -79,6 +82,10 @@ pub(super) struct Tuning {
     /// many folds.
     pub beyond_doubt: f64,
     pub folds: usize,
+    /// Nor is one that sets right this share of the errors it could, unless they are under `noise` of its traces.
+    /// In small data that is how a real question looks, and folds would have too little to find it again.
+    pub thorough: f64,
+    pub noise: f64,
 }
 
 pub(super) const TUNING: Tuning = Tuning {
@@ -86,9 +93,12 @@ pub(super) const TUNING: Tuning = Tuning {
     gain: 1.3,
     remainder: 0.5,
     least_lead: 6.0,
+    surcharge: [0.5, 1.5],
     scouted_traces: 96,
     finalists: 3,
     promise: 0.8,
     beyond_doubt: 4.0,
     folds: 4,
+    thorough: 0.75,
+    noise: 0.05,
 };

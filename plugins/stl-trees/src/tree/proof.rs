@@ -34,6 +34,21 @@ pub(super) fn without_unproved(
     Ok(if wanted(&wishes, 0) >= wanted(&wishes, 1) { fails } else { holds })
 }
 
+/// Whether every node saves so much that none can be there by chance.
+pub(super) fn is_beyond_doubt(
+    trainer: &Trainer,
+    node: &Node,
+    traces: &[usize],
+    price: f64,
+) -> bool {
+    let Node::Split(split) = node else { return true };
+    let wishes = trainer.wishes(split, traces);
+    let saved = wanted(&wishes, 0).min(wanted(&wishes, 1)) - split.question.denies(&wishes);
+    let mut sides = split.children.iter().zip(split.question.divide(traces));
+    saved > TUNING.beyond_doubt * price
+        && sides.all(|(child, traces)| is_beyond_doubt(trainer, child, &traces, price))
+}
+
 fn wanted(wishes: &[Member], side: usize) -> f64 {
     weight(wishes.iter().filter(|wish| wish.class == side))
 }
@@ -42,9 +57,10 @@ fn is_proved(trainer: &Trainer, split: &Split, wishes: &[Member], price: f64) ->
     let lesser = usize::from(wanted(wishes, 1) < wanted(wishes, 0));
     let (unsplit, helped) = (wanted(wishes, lesser), wishes.iter().filter(|it| it.class == lesser));
     let helped = Vec::from_iter(helped.filter(|it| split.question.side(it.trace) == lesser));
-    let Some(heaviest) = helped.iter().map(|it| f64::from(it.weight)).reduce(f64::max) else {
+    if helped.is_empty() {
         return Ok(false);
-    };
+    }
+    let heaviest = wishes.iter().map(|it| f64::from(it.weight)).fold(1.0, f64::max);
     let (classes, recordings) = (trainer.set.classes(), trainer.set.recordings());
     let (mut of_class, mut sources) = (BTreeMap::new(), BTreeMap::new());
     for wish in &helped {
@@ -56,7 +72,9 @@ fn is_proved(trainer: &Trainer, split: &Split, wishes: &[Member], price: f64) ->
         (unsplit - split.question.denies(wishes)) * sources.len() as f64 / helped.len() as f64;
     // Without this question a class would hardly be found at all, and a tiny one has nothing to hold out.
     let is_essential = of_class.iter().any(|(&class, &found)| 2 * found >= trainer.sizes[class]);
-    if is_essential || saved > TUNING.beyond_doubt * price.max(heaviest) {
+    let is_thorough =
+        saved >= TUNING.thorough * unsplit && unsplit >= TUNING.noise * weight(wishes.iter());
+    if is_essential || is_thorough || saved > TUNING.beyond_doubt * price.max(heaviest) {
         return Ok(true);
     }
 
@@ -75,7 +93,8 @@ fn is_proved(trainer: &Trainer, split: &Split, wishes: &[Member], price: f64) ->
             Some((question, true)) => weight(held_out.iter()) - question.denies(&held_out),
             None => wanted(&held_out, lesser),
         };
-        if denied >= unsplit {
+        // One error is saved by luck too often.
+        if denied + heaviest >= unsplit {
             return Ok(false);
         }
     }

@@ -9,6 +9,7 @@ mod labelling;
 mod leaks;
 mod settings;
 mod setup;
+mod sources;
 mod trainer;
 
 use std::time::Instant;
