@@ -48,8 +48,8 @@ impl Band {
             |edge: fn(&Self) -> f64| deviation(&Vec::from_iter(parts.iter().map(edge)));
         let repeatable =
             TUNING.repeatable * of_extremes(|it| it.low).max(of_extremes(|it| it.high));
-        TUNING.overshoots * below.max(above)
-            + scatter.min(repeatable.max(TUNING.least_deviation * scatter))
+        below.max(above)
+            + TUNING.deviations * scatter.min(repeatable.max(TUNING.least_deviation * scatter))
             + scatter * TUNING.drift * wandering
     }
 }

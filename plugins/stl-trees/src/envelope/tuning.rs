@@ -10,13 +10,13 @@ pub(super) struct Tuning {
     pub tighter: f64,
     /// The data is cut into so many parts, and each is held back in turn.
     pub parts: usize,
-    /// A steady margin has this many times the distance by which a part leaves the others' range...
-    pub overshoots: f64,
-    /// ...and a standard deviation. Of a cycle that keeps coming back to its extremes, that would be far too much, so
-    /// it is cut to this many of the parts' extremes, or to this share of itself...
+    /// A steady margin has the distance by which a part leaves the others' range, and this many standard deviations...
+    pub deviations: f64,
+    /// ...which would be far too much for a cycle that keeps coming back to its extremes. So a deviation is cut to this
+    /// many of the parts' extremes, or to this share of itself...
     pub repeatable: f64,
     pub least_deviation: f64,
-    /// ...and up to this many more, as the parts' means account for the variance: a signal that wanders has not
+    /// ...and up to this many are added, as the parts' means account for the variance: a signal that wanders has not
     /// shown its range yet.
     pub drift: f64,
     /// A signal counts as stuck below this share of its least spread.
@@ -39,15 +39,15 @@ pub(super) struct Tuning {
 }
 
 pub(super) const TUNING: Tuning = Tuning {
-    width: 16,
+    width: 11,
     wider: 10,
     widths_in_data: 40,
     tighter: 0.6,
     parts: 4,
-    overshoots: 2.0,
+    deviations: 2.0,
     repeatable: 4.0,
     least_deviation: 0.2,
-    drift: 8.0,
+    drift: 6.0,
     stuck: 0.25,
     relation: 0.8,
     fewest_runs: 3,
