@@ -30,24 +30,32 @@ pub(crate) fn train(
     let search =
         Search { samples: &samples, level: options.primitives, budget: options.budget, context };
     let trainer = Trainer::new(options, set, search);
-    let grown = trainer.grow_all(options.primitives == Level::Shapes)?;
-    let shapes =
-        |root: &Node| root.probes().into_iter().filter(|&it| !trainer.is_plain(it)).count();
-    let has_shapes = shapes(&grown) > 0;
-    let mut best = finish(&trainer, grown)?;
-    // A shape that wins at one node may still make a worse tree.
-    if has_shapes {
-        let plain = finish(&trainer, trainer.grow_all(false)?)?;
-        let price = trainer.price(&best).min(trainer.price(&plain));
-        let is_sound = proof::is_beyond_doubt(&trainer, &plain, &trainer.all, price);
-        let surcharge = TUNING.surcharge[usize::from(is_sound)];
-        let splits = |root: &Node| root.probes().len() as f64 + surcharge * shapes(root) as f64;
-        let cost = |root: &Node| trainer.errors(root, &trainer.all) + price * splits(root);
-        if cost(&plain) <= cost(&best) {
-            best = plain;
-        }
-    }
+    let plain = finish(&trainer, trainer.grow_all(false)?)?;
+    let best = match options.primitives {
+        Level::Shapes => better_with_shapes(&trainer, &plain)?.unwrap_or(plain),
+        Level::First | Level::Second => plain,
+    };
     Ok(vec![best.to_tree()])
+}
+
+/// A shape that wins at one node may still make a worse tree, so whole trees are compared.
+fn better_with_shapes(trainer: &Trainer, plain: &Node) -> Result<Option<Node>> {
+    let has_few = trainer.all.len() < TUNING.few_traces;
+    let surcharge = if has_few { TUNING.surcharge_with_few } else { TUNING.surcharge };
+    let shapes = |root: &Node| root.probes().into_iter().filter(|&it| !trainer.is_plain(it)).count() as f64;
+    let cost = |root: &Node, price: f64| {
+        trainer.errors(root, &trainer.all) + price * (root.probes().len() as f64 + surcharge * shapes(root))
+    };
+    if cost(plain, trainer.least_price) <= trainer.least_price * (1.0 + surcharge) {
+        return Ok(None);
+    }
+    let grown = trainer.grow_all(true)?;
+    if shapes(&grown) == 0.0 {
+        return Ok(None);
+    }
+    let rich = finish(trainer, grown)?;
+    let price = trainer.price(&rich).min(trainer.price(plain));
+    Ok((cost(&rich, price) < cost(plain, price)).then_some(rich))
 }
 
 /// Refits and prunes until nothing changes.

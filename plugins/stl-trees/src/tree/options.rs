@@ -70,9 +70,11 @@ pub(super) struct Tuning {
     /// ...and in any case this much less of it: a stray trace is worth up to 2, and among so many primitives a
     /// few strays are placed by chance.
     pub least_lead: f64,
-    /// A shape is harder to read, so it counts as this many further nodes: against a plain tree that may have been
-    /// fitted to chance, and against a sound one.
-    pub surcharge: [f64; 2],
+    /// A shape is harder to read, so it counts as this many further nodes. With under `few_traces` it counts as fewer,
+    /// since there two plain nodes may fit by chance.
+    pub surcharge: f64,
+    pub surcharge_with_few: f64,
+    pub few_traces: usize,
     /// Every shape is scouted on this many traces. Of the best few, those that show this share of the gain that
     /// is needed are searched in full.
     pub scouted_traces: usize,
@@ -93,7 +95,9 @@ pub(super) const TUNING: Tuning = Tuning {
     gain: 1.3,
     remainder: 0.5,
     least_lead: 6.0,
-    surcharge: [0.5, 1.5],
+    surcharge: 1.5,
+    surcharge_with_few: 0.5,
+    few_traces: 80,
     scouted_traces: 96,
     finalists: 3,
     promise: 0.8,

@@ -34,21 +34,6 @@ pub(super) fn without_unproved(
     Ok(if wanted(&wishes, 0) >= wanted(&wishes, 1) { fails } else { holds })
 }
 
-/// Whether every node saves so much that none can be there by chance.
-pub(super) fn is_beyond_doubt(
-    trainer: &Trainer,
-    node: &Node,
-    traces: &[usize],
-    price: f64,
-) -> bool {
-    let Node::Split(split) = node else { return true };
-    let wishes = trainer.wishes(split, traces);
-    let saved = wanted(&wishes, 0).min(wanted(&wishes, 1)) - split.question.denies(&wishes);
-    let mut sides = split.children.iter().zip(split.question.divide(traces));
-    saved > TUNING.beyond_doubt * price
-        && sides.all(|(child, traces)| is_beyond_doubt(trainer, child, &traces, price))
-}
-
 fn wanted(wishes: &[Member], side: usize) -> f64 {
     weight(wishes.iter().filter(|wish| wish.class == side))
 }

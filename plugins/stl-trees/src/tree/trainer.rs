@@ -1,6 +1,7 @@
 //! Grows, refits and prunes a tree on its training traces. An error weighs its class's cost.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use surmise_sdk::stl::Tree;
 use surmise_sdk::{Result, TrainingSet};
@@ -24,9 +25,11 @@ pub(super) struct Trainer<'a> {
     /// Each class's, where the least is 1.
     costs: Vec<f32>,
     /// The errors that any node must save.
-    least_price: f64,
+    pub least_price: f64,
     /// How many traces growth has put in leaves.
     settled: Cell<usize>,
+    /// The best plain split of each group that growth has met, which it meets again when it tries shapes.
+    plain: RefCell<BTreeMap<Vec<usize>, Option<Candidate>>>,
 }
 
 impl<'a> Trainer<'a> {
@@ -44,7 +47,7 @@ impl<'a> Trainer<'a> {
         );
         let cheapest = set.costs().iter().copied().fold(f64::MAX, f64::min);
         let costs = set.costs().iter().map(|cost| exact((cost / cheapest).min(1e9))).collect();
-        Self { options, set, all, sizes, search, costs, least_price, settled: Cell::new(0) }
+        Self { options, set, all, sizes, search, costs, least_price, settled: Cell::new(0), plain: RefCell::default() }
     }
 
     /// The errors that a node of this tree must save. Among thousands of windows some fit a few wrong labels
@@ -109,7 +112,9 @@ impl<'a> Trainer<'a> {
     ) -> Result<Option<Question>> {
         let (search, impurity) = (&self.search, self.options.impurity);
         let group = Group::new(members, self.options.robustness_weighted.then_some(paths));
-        let plain = search.best(&group, &search.plain_views(), impurity, f64::INFINITY)?;
+        let known = self.plain.borrow().get(&group.traces).copied();
+        let plain = known.map_or_else(|| search.best(&group, &search.plain_views(), impurity, f64::INFINITY), Ok)?;
+        self.plain.borrow_mut().insert(group.traces.clone(), plain);
         let plain = plain.map(|best| self.question(best, &group.traces));
         if !with_shapes {
             return Ok(plain);
