@@ -27,8 +27,10 @@ pub struct Example {
     pub place: String,
     pub trace: Trace,
     pub origin: Origin,
-    /// Its labels, in order, if they change. Samples that are far from any row are in none.
+    /// Its labels, in order, if they change.
     pub spans: Vec<Span>,
+    /// The samples that fill long times without any reading, in order.
+    pub silences: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use surmise_sdk::{Error, Result};
 
 use crate::flags::{Columns, DataFlags, DataFormat};
 use crate::recording::Recordings;
-use crate::table::{self, Event, Written};
+use crate::table::{self, Event, EventsOf, Written};
 use crate::{mat, source, ts, ucr, xlsx};
 
 const UNREADABLE: [&str; 10] =
@@ -44,12 +44,9 @@ pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Resul
     }
 }
 
-/// Times may be written as those of the data were, which `columns` tells.
-pub fn read_events(path: &Path, columns: &Columns) -> Result<Vec<Event>> {
+pub fn read_events(path: &Path, data: &EventsOf) -> Result<Vec<Event>> {
     match source::extension(path).as_str() {
-        "xlsx" | "xlsm" => {
-            table::events(&xlsx::sheet(path)?.0.csv, Written::FromSheet, path, columns)
-        }
-        _ => table::events(&source::text(path)?, Written::Elsewhere, path, columns),
+        "xlsx" | "xlsm" => table::events(&xlsx::sheet(path)?.0.csv, Written::FromSheet, path, data),
+        _ => table::events(&source::text(path)?, Written::Elsewhere, path, data),
     }
 }

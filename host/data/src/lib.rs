@@ -36,7 +36,7 @@ pub use self::pace::Pace;
 pub use self::recording::{Recording, Recordings, RowLabels};
 pub use self::resample::{Affected, even_samples};
 pub use self::sampler::{Filled, Refusal, Sampler};
-pub use self::table::{Event, Row, Rows, Stream};
+pub use self::table::{Event, EventsOf, Row, Rows, Stream};
 pub use self::time::Origin;
 pub use self::time::shown::own_time;
 

@@ -25,6 +25,11 @@ impl Pace {
         let usual = usual_interval(intervals).or(flags.step).unwrap_or(1.0);
         Self { step: flags.step.unwrap_or(usual), usual }
     }
+
+    /// Whether the samples between two rows that are so far apart are mere invention.
+    pub fn is_silence(self, interval: f64) -> bool {
+        interval > 5.0 * self.usual.max(self.step)
+    }
 }
 
 /// The mean of the intervals near the median one, as the shortest decimal that their scatter allows.

@@ -5,6 +5,7 @@
 //! around it, or takes the nearest one if it has them on one side only.
 
 use std::convert::Infallible;
+use std::ops::Range;
 
 use surmise_sdk::stl::{Signature, Trace};
 use surmise_sdk::{Error, Result};
@@ -73,7 +74,7 @@ pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Data
             let describe = |gap: Gap| gap.describe(&recording.name, &signals, when);
             gaps.extend(long_gaps(&recording, pace).into_iter().map(describe));
         }
-        let spans = spans(&recording, pace, samples);
+        let (spans, silences) = (spans(&recording, step, samples), silences(&recording, pace));
         let Recording { name, label, place, origin, .. } = recording;
         uneven.note(&name, is_uneven);
         gappy.note(&name, is_gappy);
@@ -82,7 +83,7 @@ pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Data
             Error::invalid(format!("trace `{name}` has values too large to interpolate"))
                 .in_file(&place)
         })?;
-        examples.push(Example { name, label, place, trace, origin, spans });
+        examples.push(Example { name, label, place, trace, origin, spans, silences });
     }
 
     let rule = interpolation.name();
@@ -105,32 +106,28 @@ pub(crate) fn resample(recordings: Recordings, flags: &DataFlags) -> Result<Data
     Ok(Dataset { signature: Signature::new(signals, step), examples, warnings, seconds_per_unit })
 }
 
-/// Each sample takes the label of the nearest row, unless that is far away.
-fn spans(recording: &Recording, Pace { step, usual }: Pace, samples: usize) -> Vec<Span> {
-    let (mut spans, mut first) = (Vec::<Span>::new(), 0);
-    let (rows, reach) = (recording.rows(), 1.5 * (usual / step).max(1.0));
-    let position = |row: usize| recording.position(row, step);
-    // Where the samples that are nearer to a row than to the one before it begin.
-    let edge = |row: usize| match row {
-        0 => 0.0,
-        _ if row == rows => f64::INFINITY,
-        _ => position(row - 1).midpoint(position(row)),
+/// Each sample takes the label of the nearest row.
+fn spans(recording: &Recording, step: f64, samples: usize) -> Vec<Span> {
+    let mut start = 0;
+    let span = |(after, label): &(usize, Option<String>)| {
+        let position = |row| recording.position(row, step);
+        let edge =
+            (*after < recording.rows()).then(|| position(after - 1).midpoint(position(*after)));
+        let end = edge.map_or(samples, |edge| samples.min(edge.ceil() as usize));
+        Span { samples: std::mem::replace(&mut start, end)..end, label: label.clone() }
     };
-    for (after, label) in &recording.row_labels {
-        for row in std::mem::replace(&mut first, *after)..*after {
-            let bounds =
-                [edge(row).max(position(row) - reach), edge(row + 1).min(position(row) + reach)];
-            let [start, end] = bounds.map(|bound| (bound.ceil() as usize).min(samples));
-            match spans.last_mut() {
-                Some(last) if last.samples.end == start && last.label == *label => {
-                    last.samples.end = end
-                }
-                _ if start < end => spans.push(Span { samples: start..end, label: label.clone() }),
-                _ => {}
-            }
-        }
-    }
-    spans
+    recording.row_labels.iter().map(span).filter(|span| !span.samples.is_empty()).collect()
+}
+
+fn silences(recording: &Recording, pace: Pace) -> Vec<Range<usize>> {
+    let has_reading = |&row: &usize| {
+        recording.readings.iter().any(|it| it.get(row).is_some_and(|it| !it.is_nan()))
+    };
+    let positions =
+        (0..recording.rows()).filter(has_reading).map(|row| recording.position(row, pace.step));
+    let pairs = positions.clone().zip(positions.skip(1));
+    let silent = pairs.filter(|(before, after)| pace.is_silence((after - before) * pace.step));
+    silent.map(|(before, after)| before.round() as usize + 1..after.round() as usize).collect()
 }
 
 /// The first `count` samples of one signal, as [`resample`] makes them. Readings are at rising positions, in steps.

@@ -16,8 +16,9 @@ pub(crate) fn formulas(model: &StlModel, is_for_rtamt: bool) -> Result<String> {
         formulas = vec![formulas.swap_remove(class)];
         let label = formulas[0].0;
         match model.scope {
-            Scope::Windows(Windows { length, .. }) => tracing::info!(
-                "this formula holds at the start of each window of {} that the model labels `{label}`",
+            Scope::Windows(Windows { length, .. }) => tracing::warn!(
+                "this formula holds on one window of {} that the model labels `{label}`, so `monitor` judges only a \
+                 recording's start; use `eval`, or `monitor --series` for the window that starts at each sample",
                 model.vocabulary().time(length)
             ),
             _ => tracing::info!("this formula holds on the traces that the model labels `{label}`"),

@@ -8,7 +8,7 @@ use surmise_sdk::{Context, Result, Rng, TrainingSet};
 use crate::primitive::{Event, Level, Probe, doubling_holds};
 use crate::samples::Samples;
 use crate::shares::Shares;
-use crate::view::View;
+use crate::view::{Shape, View};
 
 struct Tuning {
     /// The pool has this many windows, unless their peaks would take more than `values`.
@@ -19,8 +19,10 @@ struct Tuning {
     percentiles: f64,
     /// The part of the percentiles that are of the signals themselves.
     plain_percentiles: f64,
-    /// The share of brief windows among those of shapes, which may lie anywhere in a trace.
+    /// Shapes may lie anywhere in a trace, so this share of their windows covers most of it, and few are brief.
+    long: f64,
     brief: f64,
+    narrowest_mean: usize,
     /// A percentile reads its whole window in every trace, so fewer are computed where they would read more samples
     /// than this, or than `readings` times the data. Each then stands in the pool several times.
     samples_read: usize,
@@ -33,7 +35,9 @@ const TUNING: Tuning = Tuning {
     plain: 0.1,
     percentiles: 0.4,
     plain_percentiles: 0.15,
+    long: 0.2,
     brief: 0.1,
+    narrowest_mean: 16,
     samples_read: 60_000_000,
     readings: 100,
 };
@@ -78,8 +82,7 @@ pub(crate) fn pool(
             let own = samples
                 .is_ragged()
                 .then(|| set.traces()[rng.random_range(0..all.len())].samples() + 1);
-            let is_brief = if is_plain { rng.random() } else { rng.random_bool(TUNING.brief) };
-            random_window(own.unwrap_or(length), is_brief, rng)
+            random_window(own.unwrap_or(length), is_plain, rng)
         };
         Ok(match source {
             Source::Peaks(event) => {
@@ -111,7 +114,10 @@ pub(crate) fn pool(
 /// Each with how many of the pool's `size` windows it gets.
 fn sources(samples: &Samples, length: usize, level: Level, size: usize) -> Vec<(Source, usize)> {
     let levels = Vec::from_iter((0..samples.signals).map(View::level));
-    let shapes = if level == Level::Shapes { samples.shapes(length) } else { Vec::new() };
+    let mut shapes = if level == Level::Shapes { samples.shapes(length) } else { Vec::new() };
+    // Means are much like the level and each other, and would crowd out the rest.
+    shapes
+        .retain(|view| !matches!(view.shape, Shape::Mean(width) if width < TUNING.narrowest_mean));
     let part = |part: f64| (size as f64 * part) as usize;
     let holds = if level == Level::First { vec![0] } else { doubling_holds(length.div_ceil(4)) };
     let events = Event::all(&levels, &holds);
@@ -139,8 +145,11 @@ fn sources(samples: &Samples, length: usize, level: Level, size: usize) -> Vec<(
 }
 
 /// Its width is uniform or, so that brief events get their turn, uniform in scale.
-fn random_window(length: usize, is_brief: bool, rng: &mut Rng) -> Window {
-    let width = if is_brief {
+fn random_window(length: usize, is_plain: bool, rng: &mut Rng) -> Window {
+    let is_brief = if is_plain { rng.random() } else { rng.random_bool(TUNING.brief) };
+    let width = if !is_plain && rng.random_bool(TUNING.long) {
+        rng.random_range(length - length / 4..=length)
+    } else if is_brief {
         ((length as f64 + 1.0).powf(rng.random()) as usize).clamp(1, length)
     } else {
         rng.random_range(1..=length)

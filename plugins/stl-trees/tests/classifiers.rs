@@ -128,6 +128,15 @@ fn a_fault_in_a_relation_or_a_jump_takes_one_primitive() {
 }
 
 #[test]
+fn few_traces_do_not_hide_a_jump_behind_a_chance_fit() {
+    let jump: fn(i32) -> [f64; 2] = |since| [5.0 * f64::from(since >= 0); 2];
+    for seed in 0..6 {
+        let trees = train(&json!({"kind": "stl-tree"}), wandering(20, seed, jump));
+        assert!(error(&trees, &wandering(200, 9, jump)) < 0.03, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_tree_asks_about_a_share_where_nothing_else_tells() {
     // The classes have the same mean and the same extremes, but one is skewed up and the other down.
     let examples = |seed| {

@@ -148,6 +148,73 @@ fn bad_windows_and_events_are_refused_with_their_cause() {
 }
 
 #[test]
+fn events_are_placed_as_their_table_means_them() {
+    let sandbox = Sandbox::new();
+    type Time = fn(usize) -> String;
+    let plain: Time = |time| time.to_string();
+    let hourly: Time = |time| format!("2025-01-{:02} {:02}:00", 1 + time / 24, time % 24);
+    let nightly: Time = |time| format!("{:02}:{:02}:00", (23 + time / 60) % 24, time % 60);
+    for (header, time, window, events, leaks) in [
+        ("time (ms)", plain, json!(1), "machine,start (s),end (s),label\nA,0.1,0.159,leak", 60),
+        ("time", plain, json!(1), "id,start,end,label\nB,100,159,leak", 60),
+        ("time", hourly, json!("1h"), "trace,start,end,label\nA,2025-01-05,2025-01-06,leak", 48),
+        ("time", hourly, json!("1h"), "trace,start (h),end (h),label\nA,100,159,leak", 60),
+        ("time", nightly, json!("1min"), "trace,start,end,label\nA,00:40:00,01:39:00,leak", 60),
+        ("time", hourly, json!("1h"), "start,end,label\n2025-01-05,2025-01-05,leak", 48),
+    ] {
+        let row = |trace: usize, at, x, _| format!("{},{},{x}\n", ["A", "B"][trace], time(at));
+        sandbox.write("data.csv", recordings(&format!("trace,{header},x"), 2, row));
+        sandbox.write("events.csv", events);
+        let summary = summary(
+            &sandbox,
+            &classify(json!({ "train": "data.csv", "window": window, "events": "events.csv" })),
+        );
+        let counts = summary["confusion"]["counts"][0].as_array().unwrap();
+        assert_eq!(counts.iter().map(|it| it.as_u64().unwrap()).sum::<u64>(), leaks, "{events}");
+        assert_eq!(warns(&summary, "labels both `A` and `B`"), events.starts_with("start"));
+    }
+    sandbox.write("events.csv", "start,end,label\n05/01/2025 08:00,05/01/2025 09:00,leak");
+    let data = json!({ "train": "data.csv", "window": "1h", "events": "events.csv" });
+    sandbox.run(&classify(data), &[]).fails(2, &["`05/01/2025 08:00` is ambiguous", "year first"]);
+}
+
+#[test]
+fn a_shutdown_is_neither_learned_from_nor_labelled() {
+    let sandbox = Sandbox::new();
+    let row = |_, time, x, _| format!("{},{x}\n", if time < 200 { time } else { time + 9000 });
+    sandbox.write("data.csv", recordings("time,x", 1, row));
+    sandbox.write("events.csv", "start,end,label\n100,159,leak\n");
+    let data = json!({ "train": "data.csv", "window": 20, "events": "events.csv" });
+    assert_eq!(summary(&sandbox, &classify(data))["traces"], 31);
+    assert_eq!(eval(&sandbox, "data.csv", &[]).len(), 31);
+    let statement =
+        summary(&sandbox, &envelope(json!({ "train": "data.csv" })))["statement"].to_string();
+    assert!(statement.contains("of 200 healthy samples"), "{statement}");
+}
+
+#[test]
+fn an_envelope_says_where_it_is_blind() {
+    let sandbox = Sandbox::new();
+    let row = |trace: usize, time: usize, x: f64, _| {
+        let (noise, hours) = (x % 10.0, 300 * trace + time);
+        let wild = if hours == 77 { -9999.0 } else { noise };
+        format!(
+            "{trace},{time},{hours},{wild},{}\n",
+            noise + if hours < 450 { 100.0 } else { 500.0 }
+        )
+    };
+    sandbox.write("data.csv", recordings("trace,time,hours,wild,mode", 3, row));
+    let learned = summary(&sandbox, &envelope(json!({ "train": "data.csv" })));
+    assert!(
+        warns(&learned, "`wild` is -9999 at time 77")
+            && warns(&learned, "`hours` moves only one way"),
+        "{learned}"
+    );
+    sandbox.write("new.csv", "time,hours,wild,mode\n0,90000,5,505\n1,90001,5,-50\n");
+    assert_eq!(times_of(&eval(&sandbox, "new.csv", &[]), "anomaly"), [1]);
+}
+
+#[test]
 fn folds_keep_a_recording_s_windows_together() {
     // Each recording has a level of its own, which says nothing of another's label.
     let sandbox = Sandbox::new();
@@ -207,6 +274,8 @@ fn a_model_of_short_traces_says_what_it_skips_and_slides() {
             .stderr
             .contains("shorter than a window")
     );
+    let too_long = sandbox.surmise(&["eval", MODEL, "long.csv", "--window", "50"]).exits(0);
+    assert!(too_long.stderr.contains("later in each window"));
     // A peak between two samples is kept, as in training.
     sandbox.write("long.csv", sandbox.read("long.csv").replace("61,9\n", "61,1\n61.4,9\n"));
     assert!(!times_of(&eval(&sandbox, "long.csv", &["--window", "5"]), "1").is_empty());
@@ -280,6 +349,17 @@ fn an_envelope_of_repeated_runs_varies_with_time() {
     );
     assert!(summary["primitives"].as_u64().unwrap() < 20, "{summary}");
     assert_eq!(times_of(&alarms(&sandbox, "new.csv"), "anomaly")[0], 130);
+    sandbox.write(
+        "twice.csv",
+        recordings("time,x", 2, |trace, time, x, _| format!("{},{x}\n", 300 * trace + time)),
+    );
+    assert!(
+        sandbox
+            .surmise(&["eval", MODEL, "twice.csv"])
+            .exits(0)
+            .stderr
+            .contains("well past the runs")
+    );
 }
 
 #[test]
@@ -355,7 +435,7 @@ fn a_derived_signal_goes_wherever_its_model_does() {
     for formula in [formula, &export("stl")] {
         let verdicts = sandbox.surmise(&["monitor", formula, "data.csv"]).exits(0).json_lines();
         assert!((0..40).all(|it| verdicts[it]["holds"] == (it % 2 == 1)
-            && labels[it]["label"] == (it % 2).to_string()));
+            && labels[it]["label"] == ["0", "1"][it % 2]));
     }
     for (derived, phrase) in [
         (json!({ "p": "volts * amp" }), "unknown signal `amp`"),

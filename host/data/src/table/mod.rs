@@ -18,8 +18,8 @@ mod stream;
 mod text_columns;
 mod whole;
 
-pub use self::events::Event;
 pub(crate) use self::events::events;
+pub use self::events::{Event, EventsOf};
 pub use self::rows::{Row, Rows};
 pub use self::stream::Stream;
 pub(crate) use self::whole::{Written, read};

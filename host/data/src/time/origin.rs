@@ -38,9 +38,18 @@ impl Origin {
         }
     }
 
+    pub(crate) fn is_time_of_day(&self) -> bool {
+        matches!(self.scale, Scale::TimeOfDay(_))
+    }
+
+    /// Whether its day and month could be read either way.
+    pub(crate) fn is_ambiguous(&self) -> bool {
+        self.scale == Scale::UnknownDate
+    }
+
     /// How long after a trace's first row this time is, if the two can be compared. Against dates, a number counts
     /// the seconds since that row.
-    pub fn since(&self, first: &Self) -> Option<f64> {
+    pub(crate) fn since(&self, first: &Self) -> Option<f64> {
         use Scale::{Date, Number, TimeOfDay};
         match (self.scale, first.scale) {
             (Number, Number) => Some(self.moment.since(first.moment)),

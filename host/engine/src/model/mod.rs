@@ -17,7 +17,7 @@ pub(crate) use self::stl::{MAX_LABELS, samples_in};
 
 pub enum Model {
     Automaton(SavedMachine),
-    Stl(StlModel),
+    Stl(Box<StlModel>),
 }
 
 impl Model {
@@ -43,7 +43,9 @@ impl Model {
             ModelFile::Sfa(model) => Self::Automaton(SavedMachine::Sfa(model)),
             ModelFile::SymbolicMealy(model) => Self::Automaton(SavedMachine::SymbolicMealy(model)),
             ModelFile::Labeller(model) => Self::Automaton(SavedMachine::Labeller(model)),
-            ModelFile::Other { kind, text } => Self::Stl(StlModel::parse(&kind, &text, path)?),
+            ModelFile::Other { kind, text } => {
+                Self::Stl(StlModel::parse(&kind, &text, path)?.into())
+            }
             _ => unreachable!("the host is built with its own SDK"),
         };
         if let Self::Automaton(automaton) = &model {

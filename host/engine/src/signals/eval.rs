@@ -13,6 +13,7 @@ use super::follower::{Follower, STDIN};
 use super::judge::{Charge, Court, Judge};
 use super::lines::{Lines, Output};
 use super::notes::Notes;
+use super::reach;
 use super::slider::{Slide, confidence, doubt};
 use crate::model::{Scope, StlModel, Windows, samples_in};
 use crate::outcome::traces::{Case, Part, Timeline, Traces};
@@ -35,7 +36,7 @@ impl Evaluation<'_> {
         if !self.slides()? {
             let dataset = data::read(path, &flags)?;
             let warnings =
-                dataset.warnings.into_iter().chain(model.warning_of_length(&dataset.examples));
+                dataset.warnings.into_iter().chain(reach::of_long_traces(model, &dataset.examples));
             warnings.for_each(|warning| notes.warn(warning));
             traces.cases = self.whole_traces(dataset.examples, &mut notes)?;
             return Ok((traces, notes.kept));
@@ -124,8 +125,11 @@ impl Evaluation<'_> {
             })
             .transpose()
         };
-        let stride = samples(self.stride)?;
-        Ok(match (self.model.scope, samples(self.window)?) {
+        let (window, stride) = (samples(self.window)?, samples(self.stride)?);
+        if let Some(warning) = window.and_then(|length| reach::of_long_window(self.model, length)) {
+            tracing::warn!("{warning}");
+        }
+        Ok(match (self.model.scope, window) {
             (Scope::Windows(own), _) => {
                 Slide::Windows(Windows { stride: stride.unwrap_or(own.stride), ..own })
             }

@@ -6,6 +6,7 @@ use surmise_sdk::stl::{Doubt, Event, Moment, Monitor, Specification, Verdict, Vi
 
 use super::lines::{Lines, Subject};
 use super::notes::Notes;
+use super::reach;
 use super::sketch::Sketch;
 use super::slider::{Found, Slide, Slider};
 use super::text::Text;
@@ -128,7 +129,9 @@ impl<'a> Judge<'a> {
         for gap in self.gaps.push(time, readings, court.pace) {
             self.findings.gap(court, &gap);
         }
-        self.slider.iter_mut().for_each(|slider| slider.row(time));
+        if self.slider.as_mut().is_some_and(|slider| slider.row(time, readings, court.pace)) {
+            court.notes.warn_of_data(&reach::of_long_run(&self.findings.subject.name));
+        }
         self.sample(court, Some((time, readings)))
     }
 

@@ -6,6 +6,7 @@ mod judge;
 mod lines;
 mod monitor;
 mod notes;
+pub(crate) mod reach;
 mod sketch;
 mod slider;
 mod text;

@@ -7,6 +7,7 @@ use surmise_data::{Interpolation, Pace, even_samples};
 use surmise_sdk::stl::{Cause, Doubt, Event, Moment, Specification, Trace, Violations};
 
 use super::lines::{Labelled, number, why};
+use super::reach;
 use crate::model::{Decision, StlModel, Windows};
 
 /// How a model goes along a recording.
@@ -23,6 +24,9 @@ pub(super) enum Found {
 pub(super) struct Slider<'a> {
     model: &'a StlModel,
     state: State<'a>,
+    /// The time of the last reading, and the silences before it that a window may still meet.
+    last_reading: f64,
+    silences: VecDeque<[f64; 2]>,
 }
 
 enum State<'a> {
@@ -40,7 +44,7 @@ impl<'a> Slider<'a> {
             }
             Slide::Windows(windows) => State::Windows(*windows, 0, VecDeque::new()),
         };
-        Self { model, state }
+        Self { model, state, last_reading: 0.0, silences: VecDeque::new() }
     }
 
     pub(super) fn held(&self) -> usize {
@@ -50,11 +54,20 @@ impl<'a> Slider<'a> {
         }
     }
 
-    /// Comes before the samples that the row completes.
-    pub(super) fn row(&mut self, time: f64) {
-        if let State::Samples(_, rows) = &mut self.state {
-            rows.push_back(time);
+    /// Comes before the samples that the row completes. Says whether it is the first to outlast an envelope's runs.
+    pub(super) fn row(&mut self, time: f64, readings: &[f64], pace: Pace) -> bool {
+        let has_reading = readings.iter().any(|it| !it.is_nan());
+        let before =
+            if has_reading { std::mem::replace(&mut self.last_reading, time) } else { time };
+        match &mut self.state {
+            State::Samples(_, rows) => rows.push_back(time),
+            State::Windows(..) if pace.is_silence(time - before) => {
+                self.silences
+                    .push_back([(before / pace.step).round() + 1.0, (time / pace.step).round()]);
+            }
+            State::Windows(..) => {}
         }
+        reach::end_of_runs(self.model).is_some_and(|end| before <= end && end < time)
     }
 
     pub(super) fn sample(
@@ -79,6 +92,16 @@ impl<'a> Slider<'a> {
                     }
                     if moment.time / step < (*first + *length - 1) as f64 - 0.01 {
                         return;
+                    }
+                    let [start, after] = [*first, *first + *length].map(|it| it as f64);
+                    while self.silences.pop_front_if(|[_, end]| *end <= start).is_some() {}
+                    let met = self.silences.iter().take_while(|[from, _]| *from < after);
+                    // As in training, a window that is mostly invention is passed over.
+                    if 2.0 * met.map(|[from, to]| to.min(after) - from.max(start)).sum::<f64>()
+                        > after - start
+                    {
+                        *first += *stride;
+                        continue;
                     }
                     let signal = |signal: usize| {
                         let readings = samples

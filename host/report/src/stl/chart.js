@@ -13,8 +13,12 @@ const svg = (tag, attributes, ...children) =>
 // The first seven stay distinct under colour blindness (Okabe and Ito).
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 
+// A healthy label is blue, wherever it sorts.
+const healthyLabel = DATA.labels.find((label) => /^(normal|healthy|ok|good|nominal|none|0|false)$/i.test(label));
+const byColour = [...DATA.labels].sort((a, b) => (b === healthyLabel) - (a === healthyLabel));
+
 function colour(label) {
-  const index = DATA.labels.indexOf(label);
+  const index = byColour.indexOf(label);
   return index < 0 ? "#777" : (PALETTE[index] ?? `hsl(${index * 137.5} 55% 40%)`);
 }
 
@@ -30,6 +34,7 @@ const faint = (...text) => html("p", { class: "faint" }, ...text);
 const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
 const section = (title, ...content) => html("section", {}, html("h2", {}, title), ...content);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const marked = (text) => text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
 const lineOf = (trace, name) => trace.lines?.find((line) => line.name === name);
 
 function button(text, action) {

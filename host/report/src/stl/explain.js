@@ -45,7 +45,7 @@ function explain(trace, scrolls) {
     html("p", {}, "The model labels ", html("b", {}, trace.name), " ", chip(trace.predicted), trace.label !== null && ["The data labels it ", chip(trace.label)]),
     votes && html("p", { id: "votes" }, votes),
     trace.heldOut && html("p", { class: "note warn", id: "held-out" }, "In cross-validation, a model that had not seen it answered ", chip(trace.heldOut.label), "because ", html("code", {}, trace.heldOut.because), ". What follows is the final model, which has learned from it."),
-    !trace.lines && faint(`This page has no room for the lines of every ${DATA.unit}. \`surmise eval MODEL DATA --report\` draws those of a smaller file.`),
+    !trace.lines && faint(`This page has no room for the lines of every ${DATA.unit}. `, marked("`surmise eval MODEL DATA --report` draws those of a smaller file.")),
     trace.lines ? zoomable(trace.samples - 1, charts) : charts(null),
   ]);
   if (scrolls) explanation.parentElement.scrollIntoView();

@@ -72,8 +72,8 @@ const trusted = typeof summary?.error === "number";
 fill(main, {}, [
   html("h1", {}, summary?.name ?? "STL model"),
   faint(shape, ` Time counts from each ${DATA.unit}'s first sample, in steps of ${DATA.step}.`),
-  summary?.statement !== "" && html("p", { class: trusted ? "note good" : "note warn" }, summary?.statement ?? "No summary lies beside this model, so its error is unknown."),
-  (summary?.warnings ?? []).map((warning) => html("p", { class: "note warn" }, warning)),
+  summary?.statement !== "" && html("p", { class: trusted ? "note good" : "note warn" }, marked(summary?.statement ?? "No summary lies beside this model, so its error is unknown.")),
+  (summary?.warnings ?? []).map((warning) => html("p", { class: "note warn" }, marked(warning))),
   DATA.formulas && section("Formulas", DATA.formulas.map(formula)),
   DATA.bounds && timelineSection(),
   DATA.bounds && section("Bounds", html("div", { class: "scroll", id: "bounds" }, DATA.bounds.map(formula))),

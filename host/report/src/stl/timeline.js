@@ -6,7 +6,7 @@ const LEFT = 96;
 // The label that is no alarm: one with a healthy name, or else the one that is given for longest.
 function quietLabel() {
   const length = (label) => DATA.timelines.flatMap((it) => it.stretches).reduce((sum, it) => sum + (it.label === label ? it.last - it.first + 1 : 0), 0);
-  return DATA.labels.find((label) => /^(normal|healthy|ok|good|nominal|none|0|false)$/i.test(label)) ?? DATA.labels.reduce((a, b) => (length(b) > length(a) ? b : a));
+  return healthyLabel ?? DATA.labels.reduce((a, b) => (length(b) > length(a) ? b : a));
 }
 
 function timeline(recording, quiet) {
@@ -32,7 +32,7 @@ function timeline(recording, quiet) {
   return [
     faint(
       DATA.labels.map(chip),
-      `${counted(alarms.length, "alarm")}${recording.isCut ? " so far; `surmise eval` prints the rest" : ""}. `,
+      `${counted(alarms.length, "alarm")}${recording.isCut ? " so far; eval prints the rest" : ""}. `,
       recording.part === "training" && (recording.heldOut ? "These labels are from cross-validation, by a model that had not seen this data. " : "The model has learned from this recording. "),
       recording.date && `Time is in seconds since ${recording.date}.`,
     ),

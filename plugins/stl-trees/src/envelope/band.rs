@@ -38,6 +38,14 @@ impl Band {
 
     /// For values that should not depend on the time, in the order of their recording.
     pub(super) fn steady_margin(values: &[f64]) -> f64 {
+        let Some(divide) = between_modes(values) else { return Self::margin_of_one_mode(values) };
+        // A change of mode is no drift.
+        let modes: [Vec<f64>; 2] = values.iter().partition(|&&value| value < divide).into();
+        let least = TUNING.deviations * TUNING.least_deviation * deviation(values);
+        modes.iter().map(|mode| Self::margin_of_one_mode(mode)).fold(least, f64::max)
+    }
+
+    fn margin_of_one_mode(values: &[f64]) -> f64 {
         let parts = values.chunks(values.len().div_ceil(TUNING.parts));
         let (scatter, drift) =
             (deviation(values), deviation(&Vec::from_iter(parts.clone().map(mean))));
@@ -52,6 +60,17 @@ impl Band {
             + TUNING.deviations * scatter.min(repeatable.max(TUNING.least_deviation * scatter))
             + scatter * TUNING.drift * wandering
     }
+}
+
+/// A value in the middle of a wide range that hardly any is in, if many lie on both sides of it.
+fn between_modes(values: &[f64]) -> Option<f64> {
+    let band = Band::of(values);
+    let (middle, share) =
+        (band.low.midpoint(band.high), |count: usize| count as f64 / values.len() as f64);
+    let near = values.iter().filter(|&&it| (it - middle).abs() < band.width() / 4.0).count();
+    let below = share(values.iter().filter(|&&it| it < middle).count());
+    (share(near) < TUNING.between_modes && below.min(1.0 - below) > TUNING.least_mode)
+        .then_some(middle)
 }
 
 /// How far a part that is held back falls below the others, and rises above them.

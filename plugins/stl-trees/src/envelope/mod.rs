@@ -44,8 +44,14 @@ pub(crate) fn train(
         return Err(Error::invalid("it learns from healthy traces alone"));
     }
     let mut lengths = Vec::from_iter(set.traces().iter().map(Trace::samples));
-    let length = *lengths.select_nth_unstable(set.traces().len() / 2).1;
-    let learner = Learner { options, traces: set.traces(), length };
+    lengths.sort_unstable();
+    let mut before_the_middle = lengths.iter().sum::<usize>().div_ceil(2);
+    let holds_the_middle = |&length: &usize| {
+        before_the_middle = before_the_middle.saturating_sub(length);
+        before_the_middle == 0
+    };
+    let length = lengths.into_iter().find(holds_the_middle).unwrap_or(1);
+    let learner = Learner { options, traces: set.traces(), recordings: set.recordings(), length };
     let of_signal = |signal| context.check_cancelled().map(|()| learner.signal(signal));
     let signals = (0..set.signature().signals.len()).into_par_iter();
     let mut clauses = signals.map(of_signal).collect::<Result<Vec<_>>>()?.concat();
@@ -58,7 +64,8 @@ pub(crate) fn train(
 struct Learner<'a> {
     options: &'a EnvelopeOptions,
     traces: &'a [Trace],
-    /// The usual trace's.
+    recordings: &'a [usize],
+    /// That of the trace which the usual sample is in.
     length: usize,
 }
 
@@ -78,13 +85,15 @@ impl Learner<'_> {
         let resolution = steps().map(f64::abs).filter(|&step| step > 0.0).reduce(f64::min);
         let (mut clauses, mut width) = self.bounds(&level, resolution.unwrap_or(0.0));
         let Some(resolution) = resolution else { return clauses };
-        // A counter is bound to leave any range.
-        let is_counter = self.traces.len() < TUNING.fewest_runs
-            && (steps().all(|step| step >= 0.0) || steps().all(|step| step <= 0.0))
-            && steps().filter(|&step| step != 0.0).count() > TUNING.width
-            && self.widths().next().is_some();
-        if is_counter {
-            (clauses, width) = (Vec::new(), 0.0);
+        // A counter is bound to leave any range, on one side.
+        if let Some(is_rising) = self.direction(&level) {
+            let Band { low, high } = self.steady(&level.runs.concat(), resolution);
+            let clause = level.clause(
+                Window::UNBOUNDED,
+                is_rising.then_some(low),
+                (!is_rising).then_some(high),
+            );
+            (clauses, width) = (Vec::from_iter(clause), 0.0);
         }
         let (mut spreads, mut notices_sticking) = (Vec::new(), false);
         for (index, back) in self.widths().map(|width| width - 1).enumerate() {
@@ -110,6 +119,17 @@ impl Learner<'_> {
             }
         }
         [clauses, spreads].concat()
+    }
+
+    /// Whether it rises, if it moves only one way, and no trace repeats the values of another.
+    fn direction(&self, level: &Series) -> Option<bool> {
+        let steps = || level.runs.iter().flat_map(|run| run.array_windows().map(|[a, b]| b - a));
+        let [rises, falls] =
+            [1.0, -1.0].map(|sign| steps().filter(|step| sign * step > 0.0).count());
+        let mut ranges = Vec::from_iter(level.runs.iter().map(|run| Band::of(run)));
+        ranges.sort_by(|a, b| a.low.total_cmp(&b.low));
+        let goes_on = ranges.array_windows().all(|[a, b]| a.high <= b.low);
+        (rises.min(falls) == 0 && rises + falls > TUNING.width && goes_on).then_some(rises > 0)
     }
 
     /// Signals that follow the clock look related, and have their own bounds already.
@@ -139,8 +159,12 @@ impl Learner<'_> {
 
     /// The clauses that bound a series, and the mean width that they allow.
     fn bounds(&self, series: &Series, least_margin: f64) -> (Vec<Formula>, f64) {
-        let runs =
-            Runs::new(&series.runs).filter(|it| self.options.phases > 1 && it.follow_the_clock());
+        // Only a recording's first stretch starts when its clock does.
+        let is_first = |&at: &usize| at == 0 || self.recordings[at - 1] != self.recordings[at];
+        let runs = Runs::new(
+            (0..series.runs.len()).filter(is_first).map(|at| &series.runs[at][..]).collect(),
+        )
+        .filter(|it| self.options.phases > 1 && it.follow_the_clock());
         let (phases, width) = match runs {
             Some(runs) => runs.phases(self.options.phases, self.options.margin),
             None => {

@@ -15,18 +15,18 @@ pub(super) struct Runs<'a> {
 
 impl<'a> Runs<'a> {
     /// `None` if they are too few.
-    pub(super) fn new(runs: &'a [Vec<f64>]) -> Option<Self> {
-        let mut lengths = Vec::from_iter(runs.iter().map(Vec::len));
+    pub(super) fn new(runs: Vec<&'a [f64]>) -> Option<Self> {
+        let mut lengths = Vec::from_iter(runs.iter().map(|run| run.len()));
         lengths.sort_unstable();
         let &length = lengths.iter().nth_back(TUNING.fewest_runs.max(runs.len() / 4) - 1)?;
         let mut columns = vec![Vec::new(); length];
-        for run in runs {
+        for &run in &runs {
             columns.iter_mut().zip(run).for_each(|(column, &value)| column.push(value));
         }
         let unbiased =
             |it: &Vec<f64>| deviation(it) * (it.len() as f64 / (it.len() - 1) as f64).sqrt();
         (length > 1).then(|| Self {
-            runs: runs.iter().map(Vec::as_slice).collect(),
+            runs,
             bands: columns.iter().map(|it| Band::of(it)).collect(),
             scatter: columns.iter().map(unbiased).collect(),
         })

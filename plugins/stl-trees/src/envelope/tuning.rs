@@ -19,6 +19,9 @@ pub(super) struct Tuning {
     /// ...and up to this many are added, as the parts' means account for the variance: a signal that wanders has not
     /// shown its range yet.
     pub drift: f64,
+    /// Values have two modes if under this share is in the middle half of their range, and over that on each side.
+    pub between_modes: f64,
+    pub least_mode: f64,
     /// A signal counts as stuck below this share of its least spread.
     pub stuck: f64,
     /// Two signals get a bound on their difference if one explains this share of the other.
@@ -48,6 +51,8 @@ pub(super) const TUNING: Tuning = Tuning {
     repeatable: 4.0,
     least_deviation: 0.2,
     drift: 6.0,
+    between_modes: 0.02,
+    least_mode: 0.05,
     stuck: 0.25,
     relation: 0.8,
     fewest_runs: 3,

@@ -29,7 +29,7 @@ pub(crate) fn train(
     let samples = Samples::of(set, options.primitives)?;
     let search =
         Search { samples: &samples, level: options.primitives, budget: options.budget, context };
-    let trainer = Trainer::new(options, set, search);
+    let trainer = Trainer::new(options, set, search, (0..set.traces().len()).collect());
     let plain = finish(&trainer, trainer.grow_all(false)?)?;
     let best = match options.primitives {
         Level::Shapes => better_with_shapes(&trainer, &plain)?.unwrap_or(plain),
@@ -40,13 +40,15 @@ pub(crate) fn train(
 
 /// A shape that wins at one node may still make a worse tree, so whole trees are compared.
 fn better_with_shapes(trainer: &Trainer, plain: &Node) -> Result<Option<Node>> {
-    let has_few = trainer.all.len() < TUNING.few_traces;
-    let surcharge = if has_few { TUNING.surcharge_with_few } else { TUNING.surcharge };
-    let shapes = |root: &Node| root.probes().into_iter().filter(|&it| !trainer.is_plain(it)).count() as f64;
+    let shapes =
+        |root: &Node| root.probes().into_iter().filter(|&it| !trainer.is_plain(it)).count() as f64;
     let cost = |root: &Node, price: f64| {
-        trainer.errors(root, &trainer.all) + price * (root.probes().len() as f64 + surcharge * shapes(root))
+        trainer.errors(root, &trainer.all) + price * root.probes().len() as f64
     };
-    if cost(plain, trainer.least_price) <= trainer.least_price * (1.0 + surcharge) {
+    let (traces, least) = (trainer.all.len(), trainer.least_price);
+    let is_modest = traces < TUNING.modest;
+    let unbeatable = if is_modest { least + 1.0 } else { least * (1.0 + TUNING.surcharge) };
+    if traces >= TUNING.tiny && cost(plain, least) <= unbeatable {
         return Ok(None);
     }
     let grown = trainer.grow_all(true)?;
@@ -55,7 +57,29 @@ fn better_with_shapes(trainer: &Trainer, plain: &Node) -> Result<Option<Node>> {
     }
     let rich = finish(trainer, grown)?;
     let price = trainer.price(&rich).min(trainer.price(plain));
-    Ok((cost(&rich, price) < cost(plain, price)).then_some(rich))
+    let lead = cost(plain, price) - cost(&rich, price);
+    if lead > price * TUNING.surcharge * shapes(&rich) {
+        return Ok(Some(rich));
+    } else if !is_modest || lead < 0.0 || shapes(&rich) == 0.0 {
+        return Ok(None);
+    }
+    let of_plain = held_out_errors(trainer, false)?;
+    let most = (of_plain - TUNING.fewer_errors).min(TUNING.share_of_errors * of_plain);
+    Ok((most >= 0.0 && held_out_errors(trainer, true)? <= most).then_some(rich))
+}
+
+/// Those of trees that are learned in the same way, each without one fold.
+fn held_out_errors(trainer: &Trainer, with_shapes: bool) -> Result<f64> {
+    let mut by_class = trainer.all.clone();
+    by_class.sort_by_key(|&trace| trainer.set.classes()[trace]);
+    let fold_of = proof::deal(trainer.set, by_class.into_iter());
+    let errors = |fold: usize| {
+        let (held_out, kept): (Vec<_>, _) =
+            trainer.all.iter().partition(|&&it| fold_of(it) == fold);
+        let own = Trainer::new(trainer.options, trainer.set, trainer.search, kept);
+        Ok(own.errors(&finish(&own, own.grow_all(with_shapes)?)?, &held_out))
+    };
+    (0..TUNING.folds).map(errors).sum()
 }
 
 /// Refits and prunes until nothing changes.

@@ -70,11 +70,15 @@ pub(super) struct Tuning {
     /// ...and in any case this much less of it: a stray trace is worth up to 2, and among so many primitives a
     /// few strays are placed by chance.
     pub least_lead: f64,
-    /// A shape is harder to read, so it counts as this many further nodes. With under `few_traces` it counts as fewer,
-    /// since there two plain nodes may fit by chance.
+    /// A shape is harder to read, so it counts as this many further nodes.
     pub surcharge: f64,
-    pub surcharge_with_few: f64,
-    pub few_traces: usize,
+    /// With fewer traces than this, plain nodes may fit by chance. Then a tree with shapes that is no larger wins too,
+    /// if it makes this many fewer errors on held-out traces, and at most this share of them.
+    pub modest: usize,
+    pub fewer_errors: f64,
+    pub share_of_errors: f64,
+    /// With fewer than this, even one plain node may, so a shape that is merely as good is tried at the root.
+    pub tiny: usize,
     /// Every shape is scouted on this many traces. Of the best few, those that show this share of the gain that
     /// is needed are searched in full.
     pub scouted_traces: usize,
@@ -96,8 +100,10 @@ pub(super) const TUNING: Tuning = Tuning {
     remainder: 0.5,
     least_lead: 6.0,
     surcharge: 1.5,
-    surcharge_with_few: 0.5,
-    few_traces: 80,
+    modest: 300,
+    fewer_errors: 3.0,
+    share_of_errors: 0.6,
+    tiny: 50,
     scouted_traces: 96,
     finalists: 3,
     promise: 0.8,

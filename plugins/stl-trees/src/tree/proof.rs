@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use surmise_sdk::Result;
+use surmise_sdk::{Result, TrainingSet};
 
 use super::node::{Node, Split};
 use super::options::TUNING;
@@ -32,6 +32,19 @@ pub(super) fn without_unproved(
     }
     let [fails, holds] = split.children;
     Ok(if wanted(&wishes, 0) >= wanted(&wishes, 1) { fails } else { holds })
+}
+
+/// Deals the traces' recordings out to the folds in turn, and returns the fold of a trace.
+pub(super) fn deal(
+    set: &TrainingSet,
+    traces: impl Iterator<Item = usize>,
+) -> impl Fn(usize) -> usize {
+    let (recordings, mut folds) = (set.recordings(), BTreeMap::new());
+    for trace in traces {
+        let next = folds.len() % TUNING.folds;
+        folds.entry(recordings[trace]).or_insert(next);
+    }
+    move |trace| folds[&recordings[trace]]
 }
 
 fn wanted(wishes: &[Member], side: usize) -> f64 {
@@ -64,15 +77,11 @@ fn is_proved(trainer: &Trainer, split: &Split, wishes: &[Member], price: f64) ->
     }
 
     // The recordings that gain are dealt out first, so that every fold has some.
-    let mut fold_of = BTreeMap::new();
-    for wish in helped.into_iter().chain(wishes) {
-        let next = fold_of.len() % TUNING.folds;
-        fold_of.entry(recordings[wish.trace]).or_insert(next);
-    }
+    let fold_of = deal(trainer.set, helped.into_iter().chain(wishes).map(|wish| wish.trace));
     let mut denied = 0.0;
     for fold in 0..TUNING.folds {
         let (held_out, kept): (Vec<Member>, Vec<Member>) =
-            wishes.iter().partition(|wish| fold_of[&recordings[wish.trace]] == fold);
+            wishes.iter().partition(|wish| fold_of(wish.trace) == fold);
         denied += match trainer.solve(split.question.probe, &kept, f64::INFINITY)? {
             Some((question, false)) => question.denies(&held_out),
             Some((question, true)) => weight(held_out.iter()) - question.denies(&held_out),

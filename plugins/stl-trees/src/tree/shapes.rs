@@ -19,16 +19,18 @@ const PERCENTS: [u8; 9] = [10, 20, 30, 40, 50, 60, 70, 80, 90];
 const SCOUTED_PARTS: usize = 2;
 const PARTS: usize = 8;
 
-/// The best such split, if it is clearly better than a plain one that leaves the impurity `plain`.
+/// The best such split, if it is clearly better than a plain one that leaves the impurity `plain`, or if
+/// it is as good and the search `is_eager`.
 pub(super) fn clearly_better(
     search: &Search,
     group: &Group,
     impurity: Impurity,
     plain: f64,
+    is_eager: bool,
 ) -> Result<Option<Candidate>> {
     let unsplit = group.impurity(impurity);
     let clear = f64::max(unsplit - TUNING.gain * (unsplit - plain), TUNING.remainder * plain);
-    let ceiling = clear.min(plain - TUNING.least_lead);
+    let ceiling = if is_eager { plain } else { clear.min(plain - TUNING.least_lead) };
     if ceiling < 0.0 {
         return Ok(None);
     }

@@ -7,7 +7,7 @@ use surmise_sdk::stl::Tree;
 use surmise_sdk::{Result, TrainingSet};
 
 use super::node::{Node, Question, Split};
-use super::options::TreeOptions;
+use super::options::{TUNING, TreeOptions};
 use super::shapes;
 use crate::group::{Group, Member, exact, weight};
 use crate::impurity::Impurity;
@@ -18,10 +18,11 @@ use crate::view::Shape;
 pub(super) struct Trainer<'a> {
     pub options: &'a TreeOptions,
     pub set: &'a TrainingSet,
+    /// The traces that it learns from.
     pub all: Vec<usize>,
     /// How many traces each class has.
     pub sizes: Vec<usize>,
-    search: Search<'a>,
+    pub search: Search<'a>,
     /// Each class's, where the least is 1.
     costs: Vec<f32>,
     /// The errors that any node must save.
@@ -33,8 +34,12 @@ pub(super) struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    pub(super) fn new(options: &'a TreeOptions, set: &'a TrainingSet, search: Search<'a>) -> Self {
-        let all = Vec::from_iter(0..set.traces().len());
+    pub(super) fn new(
+        options: &'a TreeOptions,
+        set: &'a TrainingSet,
+        search: Search<'a>,
+        all: Vec<usize>,
+    ) -> Self {
         let sizes = crate::class_sizes(set, &all);
         let mut sorted = sizes.clone();
         sorted.sort_unstable();
@@ -47,7 +52,17 @@ impl<'a> Trainer<'a> {
         );
         let cheapest = set.costs().iter().copied().fold(f64::MAX, f64::min);
         let costs = set.costs().iter().map(|cost| exact((cost / cheapest).min(1e9))).collect();
-        Self { options, set, all, sizes, search, costs, least_price, settled: Cell::new(0), plain: RefCell::default() }
+        Self {
+            options,
+            set,
+            all,
+            sizes,
+            search,
+            costs,
+            least_price,
+            settled: Cell::new(0),
+            plain: RefCell::default(),
+        }
     }
 
     /// The errors that a node of this tree must save. Among thousands of windows some fit a few wrong labels
@@ -65,7 +80,7 @@ impl<'a> Trainer<'a> {
 
     pub(super) fn grow_all(&self, with_shapes: bool) -> Result<Node> {
         let depth = self.options.max_depth.unwrap_or(self.sizes.len() + 4).min(Tree::MAX_DEPTH);
-        self.grow(&self.all, &mut vec![f32::INFINITY; self.all.len()], depth, with_shapes)
+        self.grow(&self.all, &mut vec![f32::INFINITY; self.set.traces().len()], depth, with_shapes)
     }
 
     /// `paths` holds each trace's robustness for the path so far, kept as a running minimum.
@@ -113,7 +128,10 @@ impl<'a> Trainer<'a> {
         let (search, impurity) = (&self.search, self.options.impurity);
         let group = Group::new(members, self.options.robustness_weighted.then_some(paths));
         let known = self.plain.borrow().get(&group.traces).copied();
-        let plain = known.map_or_else(|| search.best(&group, &search.plain_views(), impurity, f64::INFINITY), Ok)?;
+        let plain = known.map_or_else(
+            || search.best(&group, &search.plain_views(), impurity, f64::INFINITY),
+            Ok,
+        )?;
         self.plain.borrow_mut().insert(group.traces.clone(), plain);
         let plain = plain.map(|best| self.question(best, &group.traces));
         if !with_shapes {
@@ -122,8 +140,14 @@ impl<'a> Trainer<'a> {
         let holds = |it: &&Member| plain.as_ref().is_some_and(|plain| plain.side(it.trace) == 1);
         let sides: [Vec<Member>; 2] = members.iter().partition(holds).into();
         let left = sides.iter().map(|side| Group::new(side, None).impurity(impurity)).sum();
-        let shape =
-            shapes::clearly_better(search, &Group { paths: None, ..group }, impurity, left)?;
+        let is_eager = members.len() == self.all.len() && members.len() < TUNING.tiny;
+        let shape = shapes::clearly_better(
+            search,
+            &Group { paths: None, ..group },
+            impurity,
+            left,
+            is_eager,
+        )?;
         let traces = Vec::from_iter(members.iter().map(|it| it.trace));
         Ok(shape.map(|best| self.question(best, &traces)).or(plain))
     }

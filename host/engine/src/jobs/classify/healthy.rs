@@ -1,12 +1,12 @@
 //! Judges an envelope: by its false alarms on healthy data that was held back, and on any test set.
 
-use std::ops::Range;
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use rayon::prelude::*;
 use surmise_data::Example;
 use surmise_sdk::Result;
-use surmise_sdk::stl::{Event, Moment, Specification, Trace, Violations};
+use surmise_sdk::stl::{Event, Moment, Specification, Term, Trace, Violations};
 use surmise_text::count;
 
 use super::findings::{Findings, recall_and_baseline, tally, unless_stopped};
@@ -16,10 +16,10 @@ use super::labelling::labels_in;
 use super::setup::Setup;
 use super::sources::Source;
 use super::trainer::Trainer;
-use crate::model::StlModel;
+use crate::model::{Question, StlModel};
 use crate::outcome::classified::{Confusion, Fold, Mistake, Status};
 use crate::outcome::traces::{Part, Stretch, Timeline, Traces};
-use crate::signals::why;
+use crate::signals::{reach, why};
 
 const FOLDS: usize = 5;
 /// More false alarms than this make an envelope a nuisance.
@@ -100,11 +100,11 @@ fn hold_back(
                 (false, ..) => (end..length, 0..end),
             }
         }));
-        let kept = setup.traces.iter().zip(&ranges).filter(|(_, (kept, _))| !Range::is_empty(kept));
-        let (set, started) = (
-            setup.set_of(kept.map(|(trace, (kept, _))| (part_of(trace, kept.clone()), 0)))?,
-            Instant::now(),
-        );
+        let kept = (0..items.len()).filter(|&item| !ranges[item].0.is_empty());
+        let part = |item: usize| {
+            (part_of(&setup.traces[item], ranges[item].0.clone()), 0, items[item].recording)
+        };
+        let (set, started) = (setup.set_of(kept.map(part))?, Instant::now());
         let model = setup.model(trainer.train(&set, [fold + 1, folds])?)?;
         let (seconds, earlier) = (started.elapsed().as_secs_f64(), (held.samples, held.alarming));
         let judged = Vec::from_iter((0..items.len()).filter(|&item| !ranges[item].1.is_empty()));
@@ -173,12 +173,25 @@ pub(super) fn judge(
             warnings.push("the healthy data differs from part to part, so expect many false alarms; record for longer, or leave out a signal that drifts".into());
         }
     }
+    warnings.extend(open_sides(model));
     let false_alarms = error;
     if let Some(test) = &setup.test {
         let unit;
         (confusion, misclassified, unit) =
             tested(setup, &test.recordings, &show(test, Part::Test)?);
-        if labels_in(&test.recordings).is_empty() {
+        let (own, normal) = (labels_in(&test.recordings), &setup.normal);
+        if own.len() > 1 && !own.contains(normal.as_str()) {
+            warnings.push(format!(
+                "{}: nothing is labelled `{normal}`, so all of it counts as anomalies; name the healthy label with `normal` under [data]",
+                test.path.display()
+            ));
+        }
+        let outlasting = test.recordings.iter().find(|it| {
+            reach::end_of_runs(model)
+                .is_some_and(|end| model.vocabulary().time(it.trace.samples()) > end)
+        });
+        warnings.extend(outlasting.map(|it| reach::of_long_run(&it.name)));
+        if own.is_empty() {
             warnings.push(format!(
                 "{}: the test data has no labels, and was taken as healthy",
                 test.path.display()
@@ -205,6 +218,27 @@ pub(super) fn judge(
         traces,
         interruption,
     })
+}
+
+/// Warns of signals that may grow or fall without an alarm.
+fn open_sides(model: &StlModel) -> Vec<String> {
+    let formula = model.trees[0].formula(0);
+    let levels = Question::all_of(&formula).into_iter().filter_map(|it| match it.term {
+        Term::Signal(signal) => Some((*signal, it.is_above())),
+        _ => None,
+    });
+    let bounded = BTreeSet::from_iter(levels);
+    let warning = |(signal, name): (usize, &String)| {
+        let side = match [true, false].map(|is_lower| bounded.contains(&(signal, is_lower))) {
+            [true, false] => "an upper",
+            [false, true] => "a lower",
+            _ => return None,
+        };
+        Some(format!(
+            "`{name}` moves only one way, as a counter does, and did not get {side} bound"
+        ))
+    };
+    model.vocabulary().signals.iter().enumerate().filter_map(warning).collect()
 }
 
 fn expectation(

@@ -12,6 +12,8 @@ use crate::model::Windows;
 
 /// Overlapping windows may hold this many values, or four times as many as their recordings.
 const MAX_VALUES: usize = 100_000_000;
+/// The share of a healthy recording that may be silences, and be learned from all the same.
+const BRIDGED: f64 = 0.1;
 
 pub(super) struct Item {
     pub example: Example,
@@ -50,6 +52,7 @@ fn cut(
         trace: part_of(&whole.trace, samples),
         origin: whole.origin,
         spans: Vec::new(),
+        silences: Vec::new(),
     };
     Item { example, recording, start }
 }
@@ -61,28 +64,44 @@ pub(super) fn whole(recordings: &[Example]) -> Result<Vec<Item>> {
     recordings.iter().enumerate().map(item).collect()
 }
 
-/// Recordings with no label at all count as healthy.
+/// Recordings with no label at all count as healthy. Brief silences are bridged, since a run that is cut in two
+/// loses its clock.
 pub(super) fn healthy(recordings: &[Example], step: f64, normal: &str) -> Vec<Item> {
     let mut items = Vec::new();
     for (recording, example) in recordings.iter().enumerate() {
-        let is_normal = |label: &Option<String>| label.as_deref() == Some(normal);
-        if example.spans.iter().all(|it| is_normal(&it.label))
-            && example.label.as_deref().is_none_or(|it| it == normal)
-        {
+        let samples = example.trace.samples();
+        if example.label.as_deref().is_some_and(|label| label != normal) {
+            continue;
+        }
+        let is_broken = silent(example, &(0..samples)) as f64 > BRIDGED * samples as f64;
+        let faults = example.spans.iter().filter(|span| span.label.as_deref() != Some(normal));
+        let silences = example.silences.iter().filter(|_| is_broken);
+        let mut holes = Vec::from_iter(faults.map(|span| &span.samples).chain(silences).cloned());
+        if holes.is_empty() {
             items.push(Item { example: example.clone(), recording, start: 0 });
             continue;
         }
-        // A gap in the readings does not end a stretch.
-        for spans in example.spans.split(|span| !is_normal(&span.label)).filter(|it| !it.is_empty())
-        {
-            let samples = spans[0].samples.start..spans[spans.len() - 1].samples.end;
-            items.push(cut((recording, example), samples, step, normal));
+        holes.sort_by_key(|hole| hole.start);
+        let mut start = 0;
+        for hole in holes.into_iter().chain(std::iter::once(samples..samples)) {
+            items.extend(
+                (start < hole.start)
+                    .then(|| cut((recording, example), start..hole.start, step, normal)),
+            );
+            start = start.max(hole.end);
         }
     }
     items
 }
 
-/// The windows that have a label.
+/// How many of the samples lie in silences.
+fn silent(Example { silences, .. }: &Example, samples: &Range<usize>) -> usize {
+    let later = &silences[silences.partition_point(|it| it.end <= samples.start)..];
+    let inside = later.iter().take_while(|it| it.start < samples.end);
+    inside.map(|it| it.end.min(samples.end) - it.start.max(samples.start)).sum()
+}
+
+/// The windows that have a label, and readings for half of their time.
 pub(super) fn windows(
     recordings: &[Example],
     step: f64,
@@ -105,7 +124,10 @@ pub(super) fn windows(
     let (mut items, background) = (Vec::new(), background(recordings, normal));
     for (recording, example) in recordings.iter().enumerate() {
         let whole = example.spans.is_empty().then(|| example.required_label()).transpose()?;
-        for samples in starts(example).map(|start| start..start + length) {
+        for samples in starts(example)
+            .map(|start| start..start + length)
+            .filter(|it| 2 * silent(example, it) <= length)
+        {
             if let Some(label) = whole.or_else(|| label_of(&samples, &example.spans, background)) {
                 items.push(cut((recording, example), samples, step, label));
             }

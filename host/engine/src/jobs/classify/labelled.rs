@@ -15,6 +15,7 @@ use crate::model::{Decision, Scope, StlModel};
 use crate::outcome::classified::{Confusion, Fold, Mistake, Status};
 use crate::outcome::traces::{Case, Part, Stretch, Timeline, Traces};
 use crate::registry::pruning_option;
+use crate::signals::reach;
 
 struct Prediction<'a> {
     item: &'a Item,
@@ -107,7 +108,8 @@ pub(super) fn judge(
         _ => Some(confusion.error()),
     };
     warnings.extend(weaknesses(trainer, setup, &on_training, &confusion));
-    warnings.extend(setup.test.as_ref().and_then(|it| model.warning_of_length(&it.recordings)));
+    warnings
+        .extend(setup.test.as_ref().and_then(|it| reach::of_long_traces(model, &it.recordings)));
 
     let mut traces = Traces::default();
     show(&mut traces, setup, &setup.train, Part::Training, &training, held_out.as_deref());

@@ -40,23 +40,26 @@ pub(super) fn settle_empty_cells(examples: &mut [Example], normal: &str) -> Opti
         .then(|| format!("no label was given to {}, which were {fate}", count(samples, "sample")))
 }
 
-/// Gives each sample the label of its event, or else `normal`. Returns a warning if some events were of no use.
+/// What an event may call a recording: its name or its file's, with or without the extension.
+pub(super) fn names_of(example: &Example) -> BTreeSet<&str> {
+    let (name, path) = (example.name.as_str(), Path::new(&example.name));
+    let short =
+        [path.file_name(), path.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
+    short.chain(name.rsplit_once('.').map(|it| it.0)).chain([name]).collect()
+}
+
+/// Gives each sample the label of its event, or else `normal`. Warns of events that are in no recording, or in several.
 pub(super) fn apply_events(
     examples: &mut [&mut Example],
     step: f64,
     events: &[Event],
     normal: &str,
-) -> Result<Option<String>> {
+) -> Result<Vec<String>> {
     let mut named = HashMap::<&str, Vec<usize>>::new();
     for (at, example) in examples.iter().enumerate() {
-        let path = Path::new(&example.name);
-        let short =
-            [path.file_name(), path.file_stem()].into_iter().flatten().filter_map(|it| it.to_str());
-        let stem = example.name.rsplit_once('.').map(|it| it.0);
-        for name in BTreeSet::from_iter(short.chain(stem).chain([example.name.as_str()])) {
-            named.entry(name).or_default().push(at);
-        }
+        names_of(example).into_iter().for_each(|name| named.entry(name).or_default().push(at));
     }
+    let mut shared = None;
     let (all, mut unused) = (Vec::from_iter(0..examples.len()), Vec::new());
     let mut hits = vec![Vec::new(); examples.len()];
     for event in events {
@@ -68,21 +71,11 @@ pub(super) fn apply_events(
         let mut met = Vec::new();
         for &at in candidates {
             let Example { name, origin, trace, .. } = &*examples[at];
-            let (Some(start), Some(end)) = (event.start.since(origin), event.end.since(origin))
-            else {
-                return Err(refuse(format!(
-                    "`{}` cannot be compared with the times of `{name}`, such as `{}`",
-                    event.start.describe(0.0),
-                    origin.describe(0.0)
-                ))
-                .with_help(
-                    "write both in the same way, with an offset from UTC in both or in neither",
-                ));
-            };
+            let [start, end] = event.steps_since(origin, step)?;
             // An event between two samples goes to the nearer.
-            let (first, last) = match ((start / step - 0.01).ceil(), (end / step + 0.01).floor()) {
+            let (first, last) = match ((start - 0.01).ceil(), (end + 0.01).floor()) {
                 (first, last) if first <= last => (first, last),
-                _ => [(start.midpoint(end) / step).round(); 2].into(),
+                _ => [start.midpoint(end).round(); 2].into(),
             };
             if last >= 0.0 && first < trace.samples() as f64 {
                 hits[at].push((
@@ -95,9 +88,15 @@ pub(super) fn apply_events(
         match met[..] {
             [] => unused.push(event),
             // Only a date means the same in every recording.
-            [first, second, ..] if event.start.date(0.0).is_none() => {
+            [first, second, ..] if !event.is_dated() => {
                 return Err(refuse(format!("this event could be in `{first}` or in `{second}`"))
                     .with_help("name its recording in a `trace` column, and give each recording a name of its own"));
+            }
+            [first, second, ..] if event.trace.is_none() && shared.is_none() => {
+                let place = &event.place;
+                shared = Some(format!(
+                    "{place}: this event names no `trace`, so it labels both `{first}` and `{second}`"
+                ));
             }
             _ => {}
         }
@@ -123,7 +122,7 @@ pub(super) fn apply_events(
     for (example, hits) in examples.iter_mut().zip(hits) {
         (example.spans, example.label) = (spans(hits, example.trace.samples(), normal)?, None);
     }
-    Ok(warning)
+    Ok(warning.into_iter().chain(shared).collect())
 }
 
 fn spans(

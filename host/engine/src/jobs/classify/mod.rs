@@ -6,10 +6,10 @@ mod healthy;
 mod items;
 mod labelled;
 mod labelling;
-mod leaks;
 mod settings;
 mod setup;
 mod sources;
+mod suspects;
 mod trainer;
 
 use std::time::Instant;
@@ -114,7 +114,11 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
         misclassified,
     };
     let summary = outcome::Summary::Classified(summary);
-    let outcome =
-        Outcome::new(Some(Model::Stl(model)), Caveats::default(), summary, &pipeline.secrets)?;
+    let outcome = Outcome::new(
+        Some(Model::Stl(model.into())),
+        Caveats::default(),
+        summary,
+        &pipeline.secrets,
+    )?;
     Ok(Outcome { traces, interruption, ..outcome })
 }

@@ -11,9 +11,9 @@ use surmise_text::{count, suggest};
 
 use super::items::{self, Item};
 use super::labelling::{NORMAL, labels_in};
-use super::leaks;
 use super::settings::Settings;
 use super::sources::{Source, Sources, label_named};
+use super::suspects;
 use crate::config::Pipeline;
 use crate::model::{Derived, MAX_LABELS, Reading, Scope, StlModel};
 
@@ -91,7 +91,9 @@ impl Setup {
             setup.costs[class.map_err(|error| error.at(label).at("costs").at("evaluate"))?] = cost;
         }
         if settings.data.reading.signals.is_none() {
-            setup.warnings.extend(leaks::warnings(&reading.signature.signals, &train.items));
+            setup
+                .warnings
+                .extend(suspects::labels_in_disguise(&reading.signature.signals, &train.items));
         }
         setup.traces =
             train.items.iter().map(|item| setup.extended(item)).collect::<Result<_>>()?;
@@ -165,11 +167,12 @@ impl Setup {
         let all: usize = recordings.iter().map(|it| it.trace.samples()).sum();
         self.warnings.extend((kept < all).then(|| {
             format!(
-                "{}: left out {} that are not labelled `{normal}`",
+                "{}: left out {} that are in long gaps, or not labelled `{normal}`",
                 path.display(),
                 count(all - kept, "sample")
             )
         }));
+        self.warnings.extend(suspects::wild_readings(&self.reading.signature, items));
         (self.labels, self.classes) =
             ([NORMAL, ANOMALY].map(String::from).into(), vec![0; items.len()]);
         self.all_labels = self.labels.clone();
@@ -195,25 +198,33 @@ impl Setup {
     pub(super) fn training_set(&self, keep: impl Fn(usize) -> bool) -> Result<TrainingSet> {
         let kept = Vec::from_iter((0..self.classes.len()).filter(|&item| keep(item)));
         let Source { recordings, items, .. } = &self.train;
-        let parts = (PARTS / recordings.len()).max(1);
+        let parts =
+            if self.scope == Scope::Samples { 1 } else { (PARTS / recordings.len()).max(1) };
         let part = |Item { recording, start, .. }: &Item| {
             recording * parts + start * parts / recordings[*recording].trace.samples()
         };
-        self.set_of(kept.iter().map(|&item| (self.traces[item].clone(), self.classes[item])))?
-            .with_recordings(kept.iter().map(|&item| part(&items[item])).collect())
+        self.set_of(
+            kept.iter()
+                .map(|&item| (self.traces[item].clone(), self.classes[item], part(&items[item]))),
+        )
     }
 
+    /// Takes traces, each with its class and its recording.
     pub(super) fn set_of(
         &self,
-        examples: impl Iterator<Item = (Trace, usize)>,
+        examples: impl Iterator<Item = (Trace, usize, usize)>,
     ) -> Result<TrainingSet> {
+        let (examples, recordings): (Vec<_>, _) =
+            examples.map(|(trace, class, own)| ((trace, class), own)).unzip();
         TrainingSet::new(self.derived.vocabulary.clone(), self.labels.clone(), examples)?
-            .with_costs(self.costs[..self.labels.len()].into())
+            .with_costs(self.costs[..self.labels.len()].into())?
+            .with_recordings(recordings)
     }
 
     pub(super) fn model(&self, trees: Vec<Tree>) -> Result<StlModel> {
         let labels = (self.labels.clone(), self.positive);
         StlModel::new(self.reading.clone(), self.derived.clone(), self.scope, labels, trees)
+            .map(|model| model.of_runs_up_to(self.traces.iter().map(Trace::samples).max()))
             .map_err(|error| {
                 Error::failed(format!("the classifier returned a bad tree: {}", error.message()))
             })

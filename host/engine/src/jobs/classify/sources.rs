@@ -1,9 +1,10 @@
 //! A pipeline's recordings, read and labelled.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use surmise_data::{self as data, Dataset, Example};
+use surmise_data::{self as data, Dataset, EventsOf, Example};
 use surmise_sdk::stl::Term;
 use surmise_sdk::{Error, Result};
 
@@ -74,14 +75,26 @@ impl Sources {
         let train = Source { path, recordings: examples, items: Vec::new() };
         let mut own =
             Self { reading, derived, scope, train, test, normal: NORMAL.into(), warnings };
-        own.label_samples(pipeline, data).map(|()| own)
+        own.label_samples(pipeline, data, seconds_per_unit).map(|()| own)
     }
 
-    fn label_samples(&mut self, pipeline: &Pipeline, data: &Data) -> Result<()> {
+    fn label_samples(
+        &mut self,
+        pipeline: &Pipeline,
+        data: &Data,
+        seconds_per_unit: Option<f64>,
+    ) -> Result<()> {
         let named = data.normal.as_ref().map(label_named);
         if let Some(path) = &data.events {
-            let events =
-                data::read_events(&locate(pipeline, path, "events")?, &self.reading.columns)?;
+            let recordings =
+                std::iter::once(&self.train).chain(&self.test).flat_map(|it| &it.recordings);
+            let names = HashSet::<&str>::from_iter(recordings.flat_map(labelling::names_of));
+            let of = EventsOf {
+                columns: &self.reading.columns,
+                seconds_per_unit,
+                is_trace: &|it| names.contains(it),
+            };
+            let events = data::read_events(&locate(pipeline, path, "events")?, &of)?;
             let own =
                 labelling::healthy_label(&events.iter().map(|it| it.label.as_str()).collect());
             self.normal = named.unwrap_or(own.unwrap_or(NORMAL).into());
@@ -98,7 +111,11 @@ impl Sources {
             .first()
             .copied()
             .filter(|_| own.len() == 1 && !self.train.recordings.iter().any(is_blank));
-        let usual = labelling::healthy_label(&own).or(only);
+        let usual = labelling::healthy_label(&own);
+        if let (Some(only), None, None, Scope::Samples) = (only, usual, &named, self.scope) {
+            self.warnings.push(format!("the only label is `{only}`, which was taken as healthy; `normal` under [data] says which is"));
+        }
+        let usual = usual.or(only);
         let tested =
             self.test.as_ref().and_then(|it| labelling::healthy_label(&labels_in(&it.recordings)));
         self.normal = named.unwrap_or(usual.or(tested).unwrap_or(NORMAL).into());

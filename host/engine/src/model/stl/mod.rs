@@ -12,8 +12,7 @@ use surmise_sdk::files::parse_json;
 use surmise_sdk::stl::{Formula, Signature, Specification, Trace, Tree};
 use surmise_sdk::{Error, Result};
 
-use surmise_data::{Columns, DataFlags, Example, Interpolation, MAX_SIGNALS, repeated};
-use surmise_text::count;
+use surmise_data::{Columns, DataFlags, Interpolation, MAX_SIGNALS, repeated};
 
 pub use self::decision::{Decision, Question};
 pub use self::derived::Derived;
@@ -40,6 +39,8 @@ pub struct StlModel {
     pub trees: Vec<Tree>,
     /// The same, over the measured signals alone.
     written_out: Vec<Tree>,
+    /// For an envelope whose bounds follow the time: the samples of the longest run that it learned from.
+    pub(crate) longest_run: Option<usize>,
 }
 
 /// How the training data was read.
@@ -89,11 +90,29 @@ impl StlModel {
     ) -> Result<Self> {
         let written_out = trees.iter().map(|tree| derived.written_out_tree(tree));
         let written_out = written_out.collect::<Result<_, _>>().map_err(Error::invalid)?;
-        let model = Self { reading, derived, scope, labels, positive, trees, written_out };
+        let model = Self {
+            reading,
+            derived,
+            scope,
+            labels,
+            positive,
+            trees,
+            written_out,
+            longest_run: None,
+        };
         if scope == Scope::Samples {
             model.envelope()?;
         }
         Ok(model)
+    }
+
+    pub(crate) fn of_runs_up_to(self, samples: Option<usize>) -> Self {
+        let has_phases =
+            || Question::all_of(&self.trees[0].formula(0)).iter().any(|it| it.last < usize::MAX);
+        Self {
+            longest_run: samples.filter(|_| self.scope == Scope::Samples && has_phases()),
+            ..self
+        }
     }
 
     /// Reads a model file whose `kind` is not an automaton's.
@@ -158,6 +177,7 @@ impl StlModel {
             (labels, positive),
             trees,
         )
+        .map(|model| model.of_runs_up_to(samples))
         .map_err(|error| error.in_file(path.display()))
     }
 
@@ -165,7 +185,7 @@ impl StlModel {
         let (kind, samples, stride) = match self.scope {
             Scope::Traces { samples } => (TRACES, samples, None),
             Scope::Windows(Windows { length, stride }) => (WINDOWS, Some(length), Some(stride)),
-            Scope::Samples => (ENVELOPE, None, None),
+            Scope::Samples => (ENVELOPE, self.longest_run, None),
         };
         let Reading { signature: Signature { signals, step, .. }, interpolation, columns } =
             self.reading.clone();
@@ -223,30 +243,6 @@ impl StlModel {
     /// How many thresholds an envelope has.
     pub fn bounds(&self) -> usize {
         Question::all_of(&self.trees[0].formula(0)).len()
-    }
-
-    /// A warning, if some traces go on past all that a model of whole traces looks at.
-    pub(crate) fn warning_of_length(&self, examples: &[Example]) -> Option<String> {
-        fn reach(tree: &Tree) -> Option<usize> {
-            let Tree::Split { formula, holds, fails } = tree else { return Some(0) };
-            Some(Question::of(formula)?.last.checked_add(1)?.max(reach(holds)?).max(reach(fails)?))
-        }
-        let Scope::Traces { samples: learned } = self.scope else { return None };
-        let reach = self.trees.iter().map(reach).try_fold(0, |most, own| Some(own?.max(most)));
-        let reach = reach.filter(|&reach| reach > 0)?;
-        // Release 1 did not record the length of its traces, of which a tree may use only the start.
-        let limit = learned.unwrap_or(2 * reach).max(reach);
-        let long = Vec::from_iter(examples.iter().filter(|it| it.trace.samples() > limit));
-        let time = |samples| self.reading.signature.time(samples);
-        long.first().map(|first| format!(
-            "the model looks no further than time {}, so it misses anything later in {}: `{}` goes on to {}; to slide \
-             it along a long recording, give `eval` the flag `--window {}`",
-            time(reach - 1),
-            count(long.len(), "longer trace"),
-            first.name,
-            time(first.trace.samples() - 1),
-            time(learned.unwrap_or(reach).max(reach)),
-        ))
     }
 
     /// What must hold at each sample of healthy data.

@@ -1,6 +1,8 @@
-//! Signals that are labels in disguise. A model would read the answer off them.
+//! Warnings of training data that would mislead a model.
 
 use std::collections::BTreeMap;
+
+use surmise_sdk::stl::Signature;
 
 use super::items::Item;
 
@@ -23,7 +25,8 @@ const VERDICTS: [&str; 12] = [
 const MOSTLY: f64 = 0.9;
 const LARGEST_CODE: f64 = 100.0;
 
-pub(super) fn warnings(signals: &[String], items: &[Item]) -> Vec<String> {
+/// A model would read the answer off them.
+pub(super) fn labels_in_disguise(signals: &[String], items: &[Item]) -> Vec<String> {
     let warning = |(signal, name): (usize, &String)| {
         let values = || items.iter().flat_map(|item| item.example.trace.signal(signal));
         let is_code = |largest: f64| {
@@ -56,4 +59,31 @@ fn gives_away(signal: usize, items: &[Item]) -> bool {
     // A lone signal is all that there is to learn from.
     let is_alone = items[0].example.trace.values().len() == items[0].example.trace.samples();
     never == 1 && always > 0 && never + always == raised.len() && !is_alone
+}
+
+/// Readings such as -9999, which would stretch an envelope until nothing leaves it.
+pub(super) fn wild_readings(signature: &Signature, items: &[Item]) -> Vec<String> {
+    /// One is wild if it lies this many ranges beyond all but the outer readings: the last two, and one in so many.
+    const RANGES: f64 = 5.0;
+    const ONE_IN: usize = 200;
+    let warning = |(signal, name): (usize, &String)| {
+        let mut values =
+            Vec::from_iter(items.iter().flat_map(|it| it.example.trace.signal(signal)).copied());
+        let (outer, last) = (2 + values.len() / ONE_IN, values.len() - 1);
+        let [low, high] =
+            [outer, last - outer].map(|at| *values.select_nth_unstable_by(at, f64::total_cmp).1);
+        let is_wild =
+            |value: &f64| (value - high).max(low - value) > RANGES * (high - low) && low < high;
+        items.iter().find_map(|Item { example, start, .. }| {
+            let own = example.trace.signal(signal);
+            let at = own.iter().position(is_wild)?;
+            let (value, time) = (own[at], example.origin.describe(signature.time(start + at)));
+            Some(format!(
+                "`{name}` is {value} at time {time} in `{}`, far from its other readings, and its bounds will allow \
+                 as much; if that reading is not healthy, empty its cell",
+                example.name
+            ))
+        })
+    };
+    signature.signals.iter().enumerate().filter_map(warning).collect()
 }
