@@ -8,6 +8,7 @@ pub mod conformance;
 mod control;
 pub mod diff;
 pub mod disk;
+mod excerpt;
 pub mod jobs;
 pub mod loaded;
 mod machine;

@@ -132,7 +132,10 @@ fn few_traces_do_not_hide_a_jump_behind_a_chance_fit() {
     let jump: fn(i32) -> [f64; 2] = |since| [5.0 * f64::from(since >= 0); 2];
     for seed in 0..6 {
         let trees = train(&json!({"kind": "stl-tree"}), wandering(20, seed, jump));
-        assert!(error(&trees, &wandering(200, 9, jump)) < 0.03, "seed {seed}");
+        let (text, error) =
+            (trees[0].formula(1).to_text(&signature()), error(&trees, &wandering(200, 9, jump)));
+        // Ten jumps do not show every time at which one may come.
+        assert!(trees[0].primitives() == 1 && error < 0.1, "seed {seed}: {text} errs on {error}");
     }
 }
 

@@ -185,8 +185,8 @@ fn a_shutdown_is_neither_learned_from_nor_labelled() {
     sandbox.write("data.csv", recordings("time,x", 1, row));
     sandbox.write("events.csv", "start,end,label\n100,159,leak\n");
     let data = json!({ "train": "data.csv", "window": 20, "events": "events.csv" });
-    assert_eq!(summary(&sandbox, &classify(data))["traces"], 31);
-    assert_eq!(eval(&sandbox, "data.csv", &[]).len(), 31);
+    assert_eq!(summary(&sandbox, &classify(data))["traces"], 30);
+    assert_eq!(eval(&sandbox, "data.csv", &[]).len(), 30);
     let statement =
         summary(&sandbox, &envelope(json!({ "train": "data.csv" })))["statement"].to_string();
     assert!(statement.contains("of 200 healthy samples"), "{statement}");

@@ -10,8 +10,8 @@ use surmise_text::suggest;
 use super::comparisons;
 use super::monitor::Monitor;
 use super::search::{Move, Watcher, shortest};
+use crate::excerpt::point_at;
 use crate::machine::{Answers, Labelled, Readable, Symbols};
-use crate::signals::point_at;
 
 /// The most classes that a property's guards make, and ranges of each, that a tester is told of.
 const MOST_TELLING: usize = 32;

@@ -16,4 +16,3 @@ pub use self::judge::Wanted;
 pub use self::lines::{Output, why};
 pub use self::monitor::{Monitored, Monitoring};
 pub use self::sketch::{Bucket, Sketch, Violation};
-pub(crate) use self::text::point_at;
