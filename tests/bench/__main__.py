@@ -32,7 +32,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the folder that holds `data` and `peers`")
     parser.add_argument("--only", choices=SECTIONS, action="append", help="run just this section")
     parser.add_argument("--surmise", type=Path, help="the binary to measure (default: a release build)")
-    parser.add_argument("--earlier", type=Path, help="an earlier release's binary, to set beside `stl` and `monitor`")
+    parser.add_argument(
+        "--earlier", type=Path, help="an earlier release's binary, to set beside `stl` and `monitor`"
+    )
     arguments = parser.parse_args()
     if not (arguments.folder / "data").is_dir():
         parser.error(f"{arguments.folder} has no folder `data`")

@@ -44,7 +44,12 @@ def skab_envelopes(bench: Bench) -> Rows:
             tallies["set aside" if index % 3 == 2 else "tuning"][is_faulty, given["label"] == "anomaly"] += 1
     tallies["all 34"] = tallies["tuning"] + tallies["set aside"]
     for name, tally in tallies.items():
-        found, missed, false, quiet = tally[True, True], tally[True, False], tally[False, True], tally[False, False]
+        found, missed, false, quiet = (
+            tally[True, True],
+            tally[True, False],
+            tally[False, True],
+            tally[False, False],
+        )
         shares = f"{false / (false + quiet):.1%}", f"{missed / (missed + found):.1%}"
         extra = (f"{mean(expected):.1%}", f"{mean(bounds):.0f}") if name == "all 34" else ("", "")
         yield name, f"{2 * found / (2 * found + missed + false):.3f}", *shares, *extra
@@ -57,7 +62,13 @@ def skab_windows(bench: Bench) -> Rows:
             run = classify(bench, data | {"window": window}, classifier={"kind": kind}, evaluate={"folds": 5})
             summary = run.summary
             figures = summary["error"], summary["baseline_error"], summary["recall"]["1"]
-            yield window, kind, *(f"{it:.3f}" for it in figures), summary["primitives"], f"{summary['seconds']:.1f}"
+            yield (
+                window,
+                kind,
+                *(f"{it:.3f}" for it in figures),
+                summary["primitives"],
+                f"{summary['seconds']:.1f}",
+            )
 
 
 def oven(rng: random.Random, fault: str) -> Iterator[tuple[float, float]]:

@@ -61,11 +61,15 @@ def splits(bench: Bench) -> Iterator[tuple[str, Path, Path]]:
 
 def forests(bench: Bench) -> Rows:
     def figures(own: Bench | None, train: Path, test: Path) -> list[float]:
-        runs = [classify(own, train, test, seed=seed, classifier={"kind": "stl-forest"}) for seed in SEEDS if own]
+        runs = [
+            classify(own, train, test, seed=seed, classifier={"kind": "stl-forest"}) for seed in SEEDS if own
+        ]
         pairs = [(run.summary["error"], run.measured.cpu_seconds) for run in runs] or [(math.nan, math.nan)]
         return [mean(column) for column in zip(*pairs, strict=True)]
 
-    def cells(name: str, error: float, cpu: float, earlier_error: float, earlier_cpu: float) -> Sequence[object]:
+    def cells(
+        name: str, error: float, cpu: float, earlier_error: float, earlier_cpu: float
+    ) -> Sequence[object]:
         return name, f"{error:.3f}", f"{earlier_error:.3f}", f"{cpu:.2f}", f"{earlier_cpu:.2f}"
 
     rows = []
@@ -98,7 +102,12 @@ def planted(rng: random.Random, fault: str, is_faulty: bool) -> Iterator[tuple[f
 
 def planted_faults(bench: Bench) -> Rows:
     path = bench.scratch / "planted.csv"
-    for fault, flipped in (("x - y", 0), ("a jump", 0), ("a level, 4% of labels flipped", 0.04), ("a level, 15%", 0.15)):
+    for fault, flipped in (
+        ("x - y", 0),
+        ("a jump", 0),
+        ("a level, 4% of labels flipped", 0.04),
+        ("a level, 15%", 0.15),
+    ):
         sizes: list[list[int]] = [[], []]
         for rng in map(random.Random, range(16)):
             with path.open("w", encoding="utf-8") as file:
@@ -160,7 +169,9 @@ def growth(bench: Bench) -> Rows:
 def run(bench: Bench) -> None:
     header = ["Data", "Method", "Error", "Primitives", "Wall s a fold", "CPU s a fold", "Faster, by CPU"]
     table("STL trees: 5 folds, mean of 5 seeds", header, trees(bench))
-    table("STL trees: error on test splits, and primitives", ["Data", "Today", "Release 1"], single_trees(bench))
+    table(
+        "STL trees: error on test splits, and primitives", ["Data", "Today", "Release 1"], single_trees(bench)
+    )
     header = ["The fault shows in", "Today", "Release 1"]
     table("STL trees: seeds of 16 that give one primitive", header, planted_faults(bench))
     header = ["Data", "Error", "Release 1", "CPU s", "Release 1"]
