@@ -54,7 +54,7 @@ pub(crate) enum LogFormat {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Run a pipeline: learn a system's automaton, or a formula that classifies signals
+    /// Run a pipeline: learn an automaton from a system or a log, or a formula that classifies signals
     #[command(
         after_help = "Examples:\n  surmise run redis.toml\n  surmise run redis.toml --resume --set limits.seconds=600"
     )]
@@ -127,6 +127,11 @@ pub(crate) enum Command {
         #[command(flatten)]
         data: DataFlags,
     },
+    /// List the sessions of a log that depart from a model, and where; exit 3 if one contradicts it
+    #[command(
+        after_help = "Examples:\n  surmise departures model.json today.csv\n  surmise departures model.json today.log --pipeline mine.toml"
+    )]
+    Departures(DeparturesArgs),
     /// Print a model in another format
     #[command(after_help = "Example:\n  surmise export out/redis/model.json --to mermaid")]
     Export {
@@ -181,7 +186,7 @@ pub(crate) enum PluginsCommand {
     #[command(after_help = "Example:\n  surmise plugins new oracle my-device --sdk ../surmise")]
     New {
         /// The role of its component
-        #[arg(value_parser = ["algebra", "oracle", "learner", "tester", "classifier"])]
+        #[arg(value_parser = ["algebra", "oracle", "learner", "tester", "classifier", "miner"])]
         role: String,
         /// The folder to create; its name becomes the crate's and the component's
         name: PathBuf,
@@ -277,6 +282,23 @@ pub(crate) struct AuditArgs {
     /// A normal way to a goal, whose steps are tried skipped and swapped (repeatable)
     #[arg(long = "flow", value_name = "WORD", group = "questions", allow_hyphen_values = true)]
     pub flows: Vec<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct DeparturesArgs {
+    /// A model.json, or a Mealy machine, DFA or Moore machine in DOT
+    pub model: PathBuf,
+    /// A log, or a folder of them
+    pub log: PathBuf,
+    /// Read the log with the columns and rules of this `mine` pipeline
+    #[arg(long, value_name = "FILE")]
+    pub pipeline: Option<PathBuf>,
+    /// Also exit 3 if a session takes a step that the model does not know
+    #[arg(long)]
+    pub strict: bool,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

@@ -54,6 +54,14 @@ fn status(progress: Progress) -> String {
             let phase = if is_testing { "testing " } else { "learning" };
             format!("{phase} {}, {}", count(states, "state"), count(queries, "query"))
         }
+        Progress::Mining { events, is_estimating, share } => {
+            let filled = WIDTH as f64 * (f64::from(u8::from(is_estimating)) + share) / 2.0;
+            let stage = match is_estimating {
+                true => "estimating the error".into(),
+                false => format!("mining {}", count(events, "event")),
+            };
+            format!("{:░<WIDTH$} {stage}", "█".repeat(filled as usize))
+        }
         Progress::Training { round, folds, share } => {
             let filled = WIDTH as f64 * (round as f64 + share) / (folds + 1) as f64;
             let stage =

@@ -21,6 +21,7 @@ pub mod c;
 pub mod classifier;
 pub mod learning;
 pub mod log;
+pub mod miner;
 pub mod oracle;
 pub mod plugin;
 

@@ -6,6 +6,7 @@ use abi_stable::std_types::{RBox, RNone, ROk, ROption, RStr, RString, RVec};
 use crate::algebra::SharedAlgebra;
 use crate::classifier::ClassifierBox;
 use crate::learning::{LearnerBox, Task, TesterBox};
+use crate::miner::MinerBox;
 use crate::oracle::OracleBox;
 use crate::{Json, Outcome};
 
@@ -83,6 +84,16 @@ pub trait Plugin: Send + Sync {
         _inputs: RVec<SharedAlgebra>,
         _host: HostBox,
     ) -> Outcome<ROption<TesterBox>> {
+        ROk(RNone)
+    }
+    /// Since 1.3.
+    fn miner(
+        &self,
+        _kind: RStr<'_>,
+        _options: RStr<'_>,
+        _task: Task,
+        _host: HostBox,
+    ) -> Outcome<ROption<MinerBox>> {
         ROk(RNone)
     }
 }

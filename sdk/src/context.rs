@@ -47,7 +47,7 @@ impl Context {
         self.0.cancelled().map_or(Ok(()), |reason| Err(Error::stopped(reason)))
     }
 
-    /// Reports progress: a learner's states so far, or a classifier's steps out of a total.
+    /// Reports progress: a learner's states so far, or a classifier's or miner's steps out of a total.
     pub fn progress(&self, done: u64, total: Option<u64>) {
         self.0.progress(done, total);
     }

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use surmise_automata::saved::{SavedLabeller, SavedMealy, SavedSfa, SavedSymbolicMealy};
+use surmise_automata::saved::{
+    SavedLabeller, SavedMealy, SavedPartial, SavedSfa, SavedSymbolicMealy,
+};
 use surmise_automata::{NamedMealy, dot};
 
 use crate::{Error, Result};
@@ -21,6 +23,8 @@ pub const MODEL_FORMAT: &str = "surmise-model";
 pub const MODEL_VERSION: u64 = 1;
 /// The `version` of one with a `word_length`, which release 1 would take to hold for all words.
 const BOUNDED_VERSION: u64 = 2;
+/// The `version` of a partial one, which earlier releases would call damaged.
+const PARTIAL_VERSION: u64 = 3;
 /// Opens a comment that holds a caveat, in DOT.
 const DOT_CAVEAT: &str = "// surmise: ";
 
@@ -65,6 +69,12 @@ pub enum ModelFile {
     Labeller(SavedLabeller),
     /// A Mealy machine with arguments, whose guards are still JSON.
     SymbolicMealy(SavedSymbolicMealy),
+    /// A Mealy machine with unknown transitions, which have no name among its outputs.
+    #[doc(hidden)]
+    PartialMealy(NamedMealy),
+    /// An acceptor or a labeller that has no answer for some words.
+    #[doc(hidden)]
+    Partial(SavedPartial),
     /// A model that is not an automaton.
     #[doc(hidden)]
     Other {
@@ -86,13 +96,23 @@ pub struct Caveats {
     /// It claims nothing about longer words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub word_length: Option<NonZeroUsize>,
+    /// It was learned from a log, and the system was asked nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub mined: bool,
+    /// What it leaves out is unknown.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
 }
 
 impl Caveats {
     /// The lowest `version` of a `model.json` that no release misreads.
     #[doc(hidden)]
     pub fn version(&self) -> u64 {
-        if self.word_length.is_some() { BOUNDED_VERSION } else { MODEL_VERSION }
+        match self {
+            Self { partial: true, .. } => PARTIAL_VERSION,
+            Self { word_length: Some(_), .. } => BOUNDED_VERSION,
+            _ => MODEL_VERSION,
+        }
     }
 
     /// Each caveat as a sentence's predicate, to follow a name for the model.
@@ -103,15 +123,21 @@ impl Caveats {
         let bounded = self
             .word_length
             .map(|length| format!("claims nothing about words longer than {length}"));
-        unfinished.into_iter().chain(bounded)
+        let mined = self.mined.then(|| "was mined from a log, and is untested".into());
+        let partial = self
+            .partial
+            .then(|| "is partial: where it has no transition, what happens is unknown".into());
+        [unfinished, bounded, mined, partial].into_iter().flatten()
     }
 
     /// The comments that record them in DOT, each on a line.
     #[doc(hidden)]
     pub fn to_dot(&self) -> String {
-        let unfinished = self.unfinished.then(|| "unfinished".into());
+        let flags =
+            [(self.unfinished, "unfinished"), (self.mined, "mined"), (self.partial, "partial")];
+        let flags = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1.into());
         let bounded = self.word_length.map(|length| format!("word_length {length}"));
-        let notes = unfinished.into_iter().chain(bounded);
+        let notes = flags.chain(bounded);
         notes.map(|note: String| format!("  {DOT_CAVEAT}{note}\n")).collect()
     }
 
@@ -119,13 +145,15 @@ impl Caveats {
         let notes = || text.lines().filter_map(|line| line.trim().strip_prefix(DOT_CAVEAT));
         Self {
             unfinished: notes().any(|note| note == "unfinished"),
+            mined: notes().any(|note| note == "mined"),
+            partial: notes().any(|note| note == "partial"),
             word_length: notes().find_map(|note| note.strip_prefix("word_length ")?.parse().ok()),
         }
     }
 }
 
 /// Reads a `model.json`, or a machine in DOT, and logs a warning for each of its [`Caveats`].
-/// It never causes a library to load.
+/// It refuses a partial model, and never causes a library to load.
 pub fn read_model(path: &Path) -> Result<ModelFile> {
     let (model, caveats) = read_model_with_caveats(path)?;
     for predicate in caveats.predicates() {
@@ -136,9 +164,27 @@ pub fn read_model(path: &Path) -> Result<ModelFile> {
 
 /// Like [`read_model`], for a caller that honours the caveats or reports them itself.
 pub fn read_model_with_caveats(path: &Path) -> Result<(ModelFile, Caveats)> {
+    read(path, false)
+}
+
+/// The same for a caller that knows what to do with a partial model.
+#[doc(hidden)]
+pub fn read_any_model(path: &Path) -> Result<(ModelFile, Caveats)> {
+    read(path, true)
+}
+
+fn read(path: &Path, takes_partial: bool) -> Result<(ModelFile, Caveats)> {
+    const NEEDS_WHOLE: &str = "a partial model serves as a `prior`, but not here";
     let text = read_text(path)?;
     if text.trim_start().starts_with('{') {
-        return json_model(text, path);
+        return match json_model(text, path)? {
+            (_, Caveats { partial: true, .. }) if !takes_partial => {
+                Err(Error::invalid("the model has unknown transitions")
+                    .in_file(path.display())
+                    .with_help(NEEDS_WHOLE))
+            }
+            found => Ok(found),
+        };
     }
     let place = |error: &dot::Error| format!("{}:{}:{}", path.display(), error.line, error.column);
     let (model, warnings) = dot::read(&text).map_err(|error| {
@@ -148,12 +194,26 @@ pub fn read_model_with_caveats(path: &Path) -> Result<(ModelFile, Caveats)> {
     for warning in warnings {
         tracing::warn!("{}: {}", place(&warning), warning.message);
     }
+    let caveats = Caveats::from_dot(&text);
     let model = match model {
         dot::Model::Mealy(model) => ModelFile::Mealy(model),
+        dot::Model::PartialMealy(_, gap) if !takes_partial => {
+            return Err(Error::invalid(&gap.message).in_file(place(&gap)).with_help(NEEDS_WHOLE));
+        }
+        dot::Model::PartialMealy(model, gap) => {
+            if !caveats.partial {
+                let (place, gap) = (place(&gap), gap.message);
+                tracing::warn!(
+                    "{place}: {gap}, so the model is partial: what it leaves out is unknown"
+                );
+            }
+            ModelFile::PartialMealy(model)
+        }
         dot::Model::Dfa(model) => ModelFile::Sfa(model),
         dot::Model::Moore(model) => ModelFile::Labeller(model),
     };
-    Ok((model, Caveats::from_dot(&text)))
+    let partial = matches!(model, ModelFile::PartialMealy(_));
+    Ok((model, Caveats { partial, ..caveats }))
 }
 
 fn json_model(text: String, path: &Path) -> Result<(ModelFile, Caveats)> {
@@ -166,6 +226,10 @@ fn json_model(text: String, path: &Path) -> Result<(ModelFile, Caveats)> {
         #[serde(default)]
         unfinished: bool,
         word_length: Option<NonZeroUsize>,
+        #[serde(default)]
+        mined: bool,
+        #[serde(default)]
+        partial: bool,
     }
 
     let refuse = |cause: String| Error::invalid(cause).in_file(path.display());
@@ -173,16 +237,26 @@ fn json_model(text: String, path: &Path) -> Result<(ModelFile, Caveats)> {
     if header.format.as_deref() != Some(MODEL_FORMAT) {
         return Err(refuse(format!("this is not a model: its `format` is not {MODEL_FORMAT:?}")));
     }
-    let caveats = Caveats { unfinished: header.unfinished, word_length: header.word_length };
+    let Header { unfinished, word_length, mined, partial, .. } = header;
+    let caveats = Caveats { unfinished, word_length, mined, partial };
     match header.version {
-        Some(version) if (MODEL_VERSION..=BOUNDED_VERSION).contains(&version) => {}
-        Some(version) if version > BOUNDED_VERSION => {
+        Some(version) if (MODEL_VERSION..=PARTIAL_VERSION).contains(&version) => {}
+        Some(version) if version > PARTIAL_VERSION => {
             return Err(refuse(format!("the model has format version {version}"))
                 .with_help("use a newer release of Surmise"));
         }
         _ => return Err(refuse(format!("the model's `version` must be {}", caveats.version()))),
     }
     let model = match header.kind {
+        Some(kind) if partial && kind == "mealy" => {
+            let saved: SavedMealy = parse_json(&text, path)?;
+            ModelFile::PartialMealy(saved.load_as(true).map_err(refuse)?)
+        }
+        Some(kind) if partial && (kind == "sfa" || kind == "labeller") => {
+            let saved = SavedPartial { has_labels: kind == "labeller", ..parse_json(&text, path)? };
+            saved.outline().check_states().map_err(refuse)?;
+            ModelFile::Partial(saved)
+        }
         Some(kind) if kind == "mealy" => {
             ModelFile::Mealy(parse_json::<SavedMealy>(&text, path)?.load().map_err(refuse)?)
         }

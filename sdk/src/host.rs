@@ -42,14 +42,15 @@ pub enum Role {
     Learner,
     Tester,
     Classifier,
+    Miner,
     /// A role from a later release, whose components this host passes over.
     #[serde(other)]
     Unknown,
 }
 
 impl Role {
-    pub const ALL: [Self; 5] =
-        [Self::Algebra, Self::Oracle, Self::Learner, Self::Tester, Self::Classifier];
+    pub const ALL: [Self; 6] =
+        [Self::Algebra, Self::Oracle, Self::Learner, Self::Tester, Self::Classifier, Self::Miner];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -58,6 +59,7 @@ impl Role {
             Self::Learner => "learner",
             Self::Tester => "tester",
             Self::Classifier => "classifier",
+            Self::Miner => "miner",
             Self::Unknown => "unknown",
         }
     }
@@ -84,7 +86,7 @@ pub struct Offer {
     pub kind: String,
     /// The JSON Schema of its options, `kind` aside.
     pub schema: Value,
-    /// The kinds of machine that a learner or tester is offered.
+    /// The kinds of machine that a learner, tester or miner is offered.
     #[serde(default = "basic_kinds")]
     pub machines: Vec<Kind>,
 }

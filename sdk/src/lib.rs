@@ -57,6 +57,7 @@
 //! | Learner | [`Learner`] | [`Plugin::learner`] |
 //! | Tester | [`Tester`] | [`Plugin::tester`] |
 //! | Classifier | [`Classifier`] | [`Plugin::classifier`] |
+//! | Miner | [`Miner`] | [`Plugin::miner`] |
 //!
 //! A panic in any of them becomes an error that names the plugin. [`conformance`] checks a component
 //! against its role's contract, and [`testing`] runs components without the host. Items hidden from
@@ -78,7 +79,9 @@ pub mod files;
 #[doc(hidden)]
 pub mod host;
 mod learning;
+mod miner;
 mod oracle;
+mod phrase;
 mod plugin;
 mod teacher;
 pub mod testing;
@@ -91,7 +94,9 @@ pub use classifier::*;
 pub use context::{AlgebraConfig, Context, LearnerConfig, Rng};
 pub use error::{Error, ErrorKind, Result};
 pub use learning::{Alphabet, Examples, Hypothesis, Learner, Task, Tester, Verdict};
+pub use miner::Miner;
 pub use oracle::{Description, Exchange, Machine, Oracle, Session, WhiteBox};
+pub use phrase::parse_phrase;
 pub use plugin::Plugin;
 /// The traits that draw numbers from an [`Rng`].
 pub use rand;

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use crate::host::{Manifest, Offer, Role};
 use crate::{
-    AlgebraPlugin, Classifier, Context, DynAlgebra, Error, Kind, Learner, Oracle, Result, Task,
-    Tester,
+    AlgebraPlugin, Classifier, Context, DynAlgebra, Error, Kind, Learner, Miner, Oracle, Result,
+    Task, Tester,
 };
 
 /// The components that a library offers. Hand the function that builds it to [`export!`](crate::export).
@@ -33,6 +33,7 @@ pub(crate) enum Constructor {
     Learner(BuildForTask<Box<dyn Learner>>),
     Tester(BuildForTask<Box<dyn Tester>>),
     Classifier(Build<Box<dyn Classifier>>),
+    Miner(BuildForTask<Box<dyn Miner>>),
 }
 
 impl Plugin {
@@ -136,7 +137,23 @@ impl Plugin {
         self.offer::<O>(Role::Classifier, kind, Constructor::Classifier(build))
     }
 
-    /// Names the kinds of machine that the learner or tester offered last works on. The host refuses it for
+    /// Offers a miner. Its task has only an alphabet, and says whether words have labels.
+    pub fn miner<O, T>(
+        self,
+        kind: &str,
+        new: impl Fn(O, &Task, &Context) -> Result<T> + Send + Sync + 'static,
+    ) -> Self
+    where
+        O: DeserializeOwned + JsonSchema,
+        T: Miner + 'static,
+    {
+        let build: BuildForTask<Box<dyn Miner>> = Box::new(move |options, task, context| {
+            Ok(Box::new(new(parse_options(options)?, task, context)?))
+        });
+        self.offer::<O>(Role::Miner, kind, Constructor::Miner(build))
+    }
+
+    /// Names the kinds of machine that the learner, tester or miner offered last works on. The host refuses it for
     /// any other. Without this, they are [`Kind::BASIC`].
     pub fn supporting(mut self, kinds: &[Kind]) -> Self {
         self.manifest.components.last_mut().into_iter().for_each(|it| it.machines = kinds.into());

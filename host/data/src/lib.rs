@@ -5,10 +5,12 @@
 
 mod cells;
 mod dataset;
+mod events;
 mod file;
 mod flags;
 mod folder;
 mod gaps;
+pub mod log;
 mod mat;
 mod pace;
 mod recording;

@@ -77,3 +77,10 @@ pub(crate) fn text(path: &Path) -> Result<String> {
 pub(crate) fn not_text() -> Error {
     Error::invalid("the data is not UTF-8 text").with_help("save it as UTF-8")
 }
+
+/// The lines that are not blank, trimmed, with their numbers. Files that were joined have marks of byte order.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    let lines = text.split(if text.contains('\n') { '\n' } else { '\r' });
+    let lines = lines.map(|line| line.trim_start_matches('\u{feff}').trim());
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+}

@@ -19,13 +19,14 @@ const SHEET_SIZE: (u32, u32) = (1 << 20, 1 << 14);
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-struct Sheet {
-    name: String,
-    csv: String,
+pub(crate) struct Sheet {
+    pub name: String,
+    pub csv: String,
     numbers: usize,
 }
 
-pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Result<Recordings> {
+/// The sheet that has most of something, and how many sheets have cells.
+pub(crate) fn choose_sheet(path: &Path, size: fn(&Sheet) -> usize) -> Result<(Sheet, usize)> {
     let bytes = source::bytes(path)?;
     let archive = zip::ZipArchive::new(Cursor::new(&bytes[..])).ok();
     if archive
@@ -35,17 +36,20 @@ pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Resul
         return Err(unreadable(path, too_large_unpacked()));
     }
     let (sheet, sheets) =
-        catch("the workbook reader", || fullest_sheet(&bytes).map_err(Error::invalid)).map_err(
-            |cause| {
+        catch("the workbook reader", || fullest_sheet(&bytes, size).map_err(Error::invalid))
+            .map_err(|cause| {
                 Error::invalid(format!(
                     "this is not an Excel workbook, or it is damaged ({})",
                     cause.message()
                 ))
                 .in_file(path.display())
                 .with_help("save it as .xlsx with no password, or as CSV")
-            },
-        )?;
-    let Sheet { name, csv, .. } = sheet.ok_or_else(|| no_traces(path.display()))?;
+            })?;
+    Ok((sheet.ok_or_else(|| no_traces(path.display()))?, sheets))
+}
+
+pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Result<Recordings> {
+    let (Sheet { name, csv, .. }, sheets) = choose_sheet(path, |sheet| sheet.numbers)?;
     let recordings = table::read(&csv, Written::FromSheet, path, flags, found);
     if sheets == 1 {
         return recordings;
@@ -64,8 +68,11 @@ pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Resul
     Ok(recordings)
 }
 
-/// The first visible sheet with the most numbers, and how many sheets have cells.
-fn fullest_sheet(bytes: &[u8]) -> Result<(Option<Sheet>, usize), XlsxError> {
+/// The first visible sheet of the greatest `size`, and how many sheets have cells.
+fn fullest_sheet(
+    bytes: &[u8],
+    size: fn(&Sheet) -> usize,
+) -> Result<(Option<Sheet>, usize), XlsxError> {
     let mut workbook = Xlsx::new(Cursor::new(bytes))?;
     let (mut fullest, mut sheets) = (None::<Sheet>, 0);
     for listed in workbook.sheets_metadata().to_vec() {
@@ -75,7 +82,7 @@ fn fullest_sheet(bytes: &[u8]) -> Result<(Option<Sheet>, usize), XlsxError> {
         let sheet = written_out(&mut workbook, listed.name)?;
         sheets += usize::from(!sheet.csv.is_empty());
         if !sheet.csv.is_empty()
-            && fullest.as_ref().is_none_or(|fullest| sheet.numbers > fullest.numbers)
+            && fullest.as_ref().is_none_or(|fullest| size(&sheet) > size(fullest))
         {
             fullest = Some(sheet);
         }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use surmise_sdk::automata::symbolic_mealy::Inputs;
 use surmise_sdk::conformance::{
     check_algebra, check_classifier, check_labeller_learner, check_labeller_tester,
-    check_mealy_learner, check_mealy_tester, check_oracle, check_oracle_with_arguments,
-    check_symbolic_learner, check_symbolic_mealy_learner, check_symbolic_mealy_tester,
-    check_symbolic_tester,
+    check_mealy_learner, check_mealy_tester, check_miner, check_oracle,
+    check_oracle_with_arguments, check_symbolic_learner, check_symbolic_mealy_learner,
+    check_symbolic_mealy_tester, check_symbolic_tester,
 };
 use surmise_sdk::host::{Role, argument_names, catch};
 use surmise_sdk::{
@@ -138,6 +138,7 @@ fn check(component: &Component, case: &Case<'_>, builder: &Builder) -> Result<Fi
             check_classifier(|| Ok(builder.classifier(config)?.component))
                 .map(|()| "separable data")
         }),
+        Role::Miner => on_each_kind(component, |kind| check_mining(kind, case, builder)),
         Role::Unknown => Ok(Finding::Unchecked(Error::invalid("its role is from a later release"))),
     }
 }
@@ -163,7 +164,7 @@ fn check_system(oracle: &dyn Oracle, case: &Case<'_>, builder: &Builder) -> Resu
         .map(|()| "determinism and reset, with arguments")
 }
 
-/// A learner or tester may refuse a kind of machine, but must pass on every one that it takes, and take one.
+/// A learner, tester or miner may refuse a kind of machine, but must pass on every one that it takes, and take one.
 fn on_each_kind(component: &Component, check: impl Fn(Kind) -> Result<Finding>) -> Result<Finding> {
     let (mut passes, mut refusals) = (Vec::new(), Vec::new());
     for &kind in component.machines() {
@@ -257,5 +258,19 @@ fn check_tester(kind: Kind, case: &Case<'_>, builder: &Builder) -> Result<Findin
         }
         Trial::SymbolicMealy(it) => check_symbolic_mealy_tester(&it, new)
             .map(|()| "known differences of Mealy machines with arguments"),
+    })
+}
+
+fn check_mining(kind: Kind, case: &Case<'_>, builder: &Builder) -> Result<Finding> {
+    let built = Trial::new(kind, case, builder).and_then(|trial| {
+        let task = trial.task();
+        Ok((builder.miner(&case.config, &task)?.component, task))
+    });
+    once_built(built, |(mut miner, task)| {
+        check_miner(&task, &mut *miner).map(|()| match kind {
+            Kind::Mealy => "a Mealy machine's log",
+            Kind::Acceptor => "an acceptor's log",
+            _ => "a labeller's log",
+        })
     })
 }

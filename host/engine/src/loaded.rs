@@ -5,19 +5,20 @@ use std::sync::{Arc, Once};
 
 use serde_json::Value;
 use surmise_sdk::files::Caveats;
-use surmise_sdk::{DynAlgebra, Error, Guard, Result, Sfa};
+use surmise_sdk::{DynAlgebra, Error, Guard, Output, Result, Sfa};
 use surmise_text::suggest;
 
-use crate::machine::{Labelled, Symbols, View, adopt, parse_line};
-use crate::model::{SavedMachine, revive, revive_arguments};
+use crate::machine::{Answers, Labelled, Symbols, View, adopt, loose_letters, parse_line};
+use crate::model::{SavedMachine, revive, revive_algebra, revive_arguments};
 use crate::registry::Registry;
 use crate::secrets::Secrets;
 
 pub struct Loaded {
     pub(crate) machine: Labelled,
     pub(crate) symbols: Symbols,
-    caveats: Caveats,
+    pub(crate) caveats: Caveats,
     warned: Once,
+    warned_of_letter: Once,
 }
 
 impl Loaded {
@@ -38,15 +39,36 @@ impl Loaded {
                 revive(&saved.outline(), path, &registry()?)?.1,
                 Secrets::default(),
             ),
+            SavedMachine::Partial(saved) => {
+                let algebra = revive_algebra(&saved.algebra, &saved.plugins, path, &registry()?)?;
+                match saved.has_labels {
+                    true => Symbols::labeller(algebra, Secrets::default()),
+                    false => Symbols::acceptor(algebra),
+                }
+            }
             SavedMachine::Sfa(saved) => Symbols::acceptor(revive(saved, path, &registry()?)?.1),
         };
         let machine = adopt(&model, &mut symbols).map_err(|error| error.in_file(path.display()))?;
-        Ok(Self { machine, symbols, caveats, warned: Once::new() })
+        Ok(Self { machine, symbols, caveats, warned: Once::new(), warned_of_letter: Once::new() })
     }
 
     /// The answer to a word in any of its written forms, with `null` where the model claims nothing.
     pub fn predict(&self, line: &str) -> Result<Value> {
-        let word = parse_line(line, &self.symbols)?.word;
+        let word = match parse_line(line, &self.symbols) {
+            Ok(line) => line.word,
+            Err(error) if self.caveats.mined || self.caveats.partial => {
+                let answer = self.predict_beyond_alphabet(line).ok_or_else(|| error.clone())?;
+                let (cause, help) = (error.message(), error.help().map(|it| format!("; {it}")));
+                self.warned_of_letter.call_once(|| {
+                    tracing::warn!(
+                        "{cause}, so the model answers `null`{}",
+                        help.unwrap_or_default()
+                    )
+                });
+                return Ok(answer);
+            }
+            Err(error) => return Err(error),
+        };
         let mut answer = self.symbols.answer_to_json(&self.machine.answer(&word));
         if word.len() > self.longest() {
             let bound = self.longest();
@@ -63,6 +85,19 @@ impl Loaded {
         Ok(answer)
     }
 
+    /// A log need not show every letter that there is. `None` if the line is no word at all.
+    fn predict_beyond_alphabet(&self, line: &str) -> Option<Value> {
+        let letters = loose_letters(line, &self.symbols)?;
+        if self.symbols.answers == Answers::WholeWord {
+            return Some(Value::Null);
+        }
+        let names: Vec<&str> = letters.iter().map(Value::as_str).collect::<Option<_>>()?;
+        let known = names.iter().map_while(|name| self.symbols.input(name)).take(self.longest());
+        let mut outputs = self.machine.answer(&Vec::from_iter(known));
+        outputs.resize(names.len(), Output::UNKNOWN);
+        Some(self.symbols.answer_to_json(&outputs))
+    }
+
     /// The longest word that it says anything about.
     pub(crate) fn longest(&self) -> usize {
         self.caveats.word_length.map_or(usize::MAX, usize::from)
@@ -74,6 +109,9 @@ impl Loaded {
                 "the model claims nothing about words longer than {bound}, so they are not searched"
             );
         }
+        if self.caveats.partial {
+            tracing::warn!("the model is partial, and what is unknown to it is not searched");
+        }
     }
 
     /// An acceptor of the words that are `wanted`, or `None` if the model answers at each step.
@@ -84,21 +122,26 @@ impl Loaded {
                 self.symbols.kind().noun()
             )))
         };
-        let (sfa, algebra) = match (self.machine.view(), wanted.label) {
-            (View::Labeller(labeller, algebra), Some(name)) => {
+        let is_wanted = |own, is_it: bool| own != Output::UNKNOWN && is_it != wanted.rejected;
+        Ok(Some(match (self.machine.view(), wanted.label) {
+            (View::Labeller(labeller, algebra), Some(name)) if self.symbols.has_labels => {
                 let label = self.symbols.output(name).ok_or_else(|| {
                     let help = suggest(name, self.symbols.outputs().iter().map(String::as_str));
                     Error::invalid(format!("the model has no label {name:?}")).with_help(help)
                 })?;
-                (labeller.acceptor(|own| own == label), algebra)
+                (labeller.acceptor(|own| is_wanted(own, own == label)), algebra)
             }
             (_, Some(_)) => return misplaced("--label", "labellers"),
-            (View::Labeller(labeller, algebra), None) => (labeller.sfa().clone(), algebra),
+            (View::Labeller(labeller, algebra), None) => {
+                let background =
+                    if self.symbols.has_labels { labeller.background() } else { Output::REJECT };
+                (labeller.acceptor(|own| is_wanted(own, own != background)), algebra)
+            }
+            (View::Acceptor(sfa, algebra), None) if wanted.rejected => (sfa.complement(), algebra),
             (View::Acceptor(sfa, algebra), None) => (sfa.clone(), algebra),
             _ if wanted.rejected => return misplaced("--rejected", "acceptors"),
             _ => return Ok(None),
-        };
-        Ok(Some((if wanted.rejected { sfa.complement() } else { sfa }, algebra)))
+        }))
     }
 }
 

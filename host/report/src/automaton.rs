@@ -17,6 +17,8 @@ use surmise_text::count;
 const MAX_DRAWN_STATES: usize = 150;
 const MAX_DRAWN_ARROWS: usize = 400;
 
+const MAX_OUTVOTED: usize = 100;
+
 const LAYOUT: &str = concat!(
     "/* dagre and graphlib\n\n",
     include_str!("vendor/LICENSE"),
@@ -68,7 +70,7 @@ pub(crate) fn automaton_page(
         (model.state_count() <= MAX_DRAWN_STATES).then(|| Diagram::new(model)).filter(is_drawable);
     let scripts: Vec<&str> = diagram.iter().map(|_| LAYOUT).chain(SCRIPTS).collect();
     data["diagram"] = serde_json::to_value(diagram).map_err(Error::failed)?;
-    for key in ["curve", "queries", "status"] {
+    for key in ["curve", "queries", "status", "seen"] {
         data[key] = summary.map_or(Value::Null, |summary| summary[key].clone());
     }
     for key in ["properties", "shortcuts"] {
@@ -77,7 +79,7 @@ pub(crate) fn automaton_page(
 
     let caveat = |predicate| note("warn", &format!("This model {predicate}."));
     let body = format!(
-        "<header><h1>{}</h1> <span class=\"faint\">{}</span></header>\n{}{}{}{}",
+        "<header><h1>{}</h1> <span class=\"faint\">{}</span></header>\n{}{}{}{}{}",
         escape(title),
         escape(&description),
         summary.map_or_else(
@@ -86,6 +88,7 @@ pub(crate) fn automaton_page(
         ),
         caveats.predicates().map(caveat).collect::<String>(),
         include_str!("assets/body.html"),
+        summary.map(outvoted).unwrap_or_default(),
         summary.map(cost).unwrap_or_default(),
     );
     Ok(page::frame(title, &body, include_str!("assets/automaton.css"), &data, &scripts))
@@ -125,6 +128,7 @@ fn trust(summary: &Value) -> String {
     let (class, title, caution) = match summary["status"].as_str() {
         Some("exact") => ("good", "Exact", ""),
         Some("tested") => ("", "Tested", " Testing is not proof."),
+        Some("mined") => ("", "Mined", ""),
         Some("running") => ("bad", "Still running", " This is the best model so far."),
         _ => ("bad", "Stopped early", " This is the best model so far."),
     };
@@ -141,6 +145,32 @@ fn trust(summary: &Value) -> String {
         + &warnings.collect::<String>()
 }
 
+/// The steps of a log that its model contradicts.
+fn outvoted(summary: &Value) -> String {
+    let Some(steps) = summary["outvoted"].as_array().filter(|it| !it.is_empty()) else {
+        return String::new();
+    };
+    let row = |step: &Value| {
+        let place = escape(&format!("{}:{}", text(&step["file"]), step["line"]));
+        let cells = ["trace", "input", "logged", "expected", "votes"].map(|key| {
+            format!("<td>{}</td>", step.get(key).map(|it| escape(&text(it))).unwrap_or_default())
+        });
+        format!("<tr><td>{place}</td>{}</tr>", cells.concat())
+    };
+    let rows: String = steps.iter().take(MAX_OUTVOTED).map(row).collect();
+    let all = summary["outvoted_steps"].as_u64().unwrap_or_default();
+    let rest = if all > MAX_OUTVOTED as u64 {
+        format!(" These are the first {MAX_OUTVOTED}.")
+    } else {
+        String::new()
+    };
+    format!(
+        "<h2>Outvoted</h2>\n<section id=\"outvoted\"><p>The model contradicts {} of the log.{rest}</p><table><tr><th>Line</th>\
+         <th>Trace</th><th>Input</th><th>The log has</th><th>The model has</th><th>Votes for that</th></tr>{rows}</table></section>\n",
+        count(all, "answer")
+    )
+}
+
 fn cost(summary: &Value) -> String {
     let counted = |value: &Value, noun| value.as_u64().map(|number| count(number, noun));
     let spent = |part: &Value| {
@@ -152,6 +182,12 @@ fn cost(summary: &Value) -> String {
     };
     let named = |key: &str| summary.get(key).map(text);
     let rows = [
+        (
+            "Log",
+            counted(&summary["traces"], "trace")
+                .zip(counted(&summary["events"], "event"))
+                .map(|(traces, events)| format!("{traces}, {events}")),
+        ),
         ("Total", spent(summary)),
         ("Learning", spent(&summary["learning"])),
         ("Testing", spent(&summary["testing"])),
@@ -164,6 +200,7 @@ fn cost(summary: &Value) -> String {
         ("Time", summary["seconds"].as_f64().map(|seconds| format!("{seconds:.2} s"))),
         ("Oracle", named("oracle")),
         ("Learner", named("learner")),
+        ("Miner", named("miner")),
         ("Tester", named("tester")),
         ("Seed", named("seed")),
     ];

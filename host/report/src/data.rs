@@ -9,7 +9,12 @@ use super::diagram::background;
 use super::guards::LetterSet;
 
 pub(super) fn model_data(model: &SavedMachine) -> Value {
-    match model {
+    let mut data = match model {
+        SavedMachine::Partial(model) => {
+            let mut data = sfa_data(&model.outline());
+            data["labels"] = model.captioned().states.into_iter().map(|it| it.label).collect();
+            data
+        }
         SavedMachine::Mealy(model) => mealy_data(model),
         SavedMachine::SymbolicMealy(model) => symbolic_mealy_data(model),
         SavedMachine::Sfa(model) => sfa_data(model),
@@ -19,7 +24,9 @@ pub(super) fn model_data(model: &SavedMachine) -> Value {
             data["background"] = background(model).into();
             data
         }
-    }
+    };
+    data["partial"] = model.is_partial().into();
+    data
 }
 
 /// A summary's properties or shortcuts.

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use surmise_sdk::automata::mealy::Transition;
-use surmise_sdk::automata::saved::{SavedLabeller, SavedRow, SavedSfa, SavedState};
+use surmise_sdk::automata::saved::{LabelledState, SavedLabeller, SavedRow, SavedSfa, SavedState};
 use surmise_sdk::files::Caveats;
 use surmise_sdk::{NamedMealy, StateId};
 
@@ -77,13 +77,34 @@ pub(super) fn background(model: &SavedLabeller) -> Option<&str> {
 impl Diagram {
     pub(super) fn new(model: &SavedMachine) -> Self {
         match model {
-            SavedMachine::Mealy(model) => Self::of_states(
-                model.machine.initial(),
-                model.machine.states().map(|state| (false, mealy_arrows(listed(model, state)))),
-            ),
+            SavedMachine::Mealy(model) => {
+                let arrows = |state| {
+                    let is_whole = model.machine.row(state).iter().all(Transition::is_known);
+                    (false, mealy_arrows(listed(model, state), is_whole))
+                };
+                Self::of_states(model.machine.initial(), model.machine.states().map(arrows))
+            }
+            SavedMachine::Partial(model) => {
+                // No state is a sink that a picture could leave out, since no arrow means "unknown".
+                let node = |state: &LabelledState| {
+                    let mut guards = Groups::default();
+                    for edge in &state.transitions {
+                        guards.entry(edge.to).or_default().extend(label(&[edge.label()], None));
+                    }
+                    let label = label(&[visible_name(&state.label)], None);
+                    Node {
+                        accepting: state.label == "accepted",
+                        label,
+                        sink: false,
+                        arrows: arrows(guards),
+                    }
+                };
+                let nodes = model.captioned().states.iter().map(node).collect();
+                Self { initial: model.initial, nodes, background: None }
+            }
             SavedMachine::SymbolicMealy(model) => Self::of_states(
                 model.initial,
-                model.states.iter().map(|state| (false, mealy_arrows(guarded(state)))),
+                model.states.iter().map(|state| (false, mealy_arrows(guarded(state), true))),
             ),
             SavedMachine::Sfa(model) => Self::of_acceptor(model),
             SavedMachine::Labeller(model) => {
@@ -157,7 +178,7 @@ fn listed(model: &NamedMealy, state: StateId) -> impl Iterator<Item = Step<'_>> 
         output: &model.outputs[output.index()],
         to,
     };
-    model.machine.row(state).iter().zip(&model.inputs).map(step)
+    model.machine.row(state).iter().zip(&model.inputs).filter(|it| it.0.is_known()).map(step)
 }
 
 fn guarded(state: &SavedRow) -> impl Iterator<Item = Step<'_>> {
@@ -169,16 +190,18 @@ fn guarded(state: &SavedRow) -> impl Iterator<Item = Step<'_>> {
     })
 }
 
-/// A guard is never folded into `other`, since its bounds are what the reader has come for.
-fn mealy_arrows<'a>(steps: impl Iterator<Item = Step<'a>>) -> Vec<Arrow> {
+/// A guard is never folded into `other`, since its bounds are what the reader has come for. Nor is any
+/// input of a state that lacks some, since `other` would claim those too.
+fn mealy_arrows<'a>(steps: impl Iterator<Item = Step<'a>>, is_whole: bool) -> Vec<Arrow> {
     let mut edges = Groups::default();
     for step in steps {
         edges.entry((step.to, step.output)).or_default().push(step);
     }
     let foldable = |steps: &[Step<'_>]| steps.iter().filter(|step| !step.is_guarded).count();
     let commonest = edges.iter().rev().max_by_key(|(_, steps)| foldable(steps));
-    let folded =
-        commonest.filter(|(_, steps)| foldable(steps) >= FEWEST_FOLDED).map(|(&edge, _)| edge);
+    let folded = commonest
+        .filter(|(_, steps)| is_whole && foldable(steps) >= FEWEST_FOLDED)
+        .map(|(&edge, _)| edge);
     if let Some((edge, mut steps)) = folded.and_then(|edge| edges.shift_remove_entry(&edge)) {
         steps.retain(|step| step.is_guarded);
         edges.insert(edge, steps);

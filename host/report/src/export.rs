@@ -64,6 +64,12 @@ fn export_regex(model: &SavedMachine, caveats: Caveats) -> Result<String> {
     let text = match model {
         SavedMachine::Sfa(acceptor) => regex(acceptor)? + "\n",
         SavedMachine::Labeller(labeller) => regex_of_each_label(labeller)?,
+        SavedMachine::Partial(_) => {
+            return Err(Error::invalid(
+                "a regex cannot say that a word is unknown, and this model is partial",
+            )
+            .with_help("choose from `dot`, `compact-dot`, `json`, `mermaid` and `html`"));
+        }
         SavedMachine::Mealy(_) | SavedMachine::SymbolicMealy(_) => {
             return Err(Error::invalid(format!(
                 "a regex describes an acceptor or a labeller, and this is {}",

@@ -2,6 +2,7 @@
 
 mod assign;
 mod compare;
+mod departures;
 mod eval;
 mod init;
 mod monitor;
@@ -57,6 +58,7 @@ pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Eval { model, file, data } => {
             done(eval::run(&model, file.as_deref(), &data, sources))
         }
+        Command::Departures(arguments) => departures::run(&arguments, sources),
         Command::Export { model, to } => done(print_file(&surmise_report::export(&model, to)?)),
         Command::Monitor(arguments) => monitor::run(&arguments),
         Command::Init { example: None, .. } => done(init::list()),

@@ -32,6 +32,7 @@ pub(super) fn run(role: &str, folder: &Path, sdk: Option<&str>) -> Result<()> {
         "learner" => template!("learner", "model.dot"),
         "tester" => template!("tester", "model.dot"),
         "classifier" => template!("classifier", "data.csv"),
+        "miner" => template!("miner", "log.jsonl"),
         _ => template!("oracle"),
     };
     let library = library_path(name);

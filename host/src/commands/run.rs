@@ -46,9 +46,12 @@ impl Desk<'_> {
             (written, _) => written?,
         };
         // A classifier's warnings are about its data, and were given before the work.
-        if let Summary::Learned(summary) = &outcome.summary {
-            summary.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        }
+        let warnings = match &outcome.summary {
+            Summary::Learned(summary) => &summary.warnings[..],
+            Summary::Mined(summary) => &summary.warnings,
+            Summary::Classified(_) => &[],
+        };
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         written.notice.iter().for_each(|notice| tracing::warn!("{notice}"));
         println(match self.options.json {
             true => format!("{:#}", outcome.summary_json),

@@ -24,6 +24,14 @@ pub(crate) fn describe(found: &Comparison, a: &Path, b: &Path) -> String {
             ));
         }
     }
+    for (side, unknown) in [("a", &found.unknown_in_a), ("b", &found.unknown_in_b)] {
+        lines.extend(unknown.iter().map(|word| {
+            format!(
+                "words unknown to {side}, not compared, such as: {}",
+                shortened(&words::word(word))
+            )
+        }));
+    }
     if let Some(bound) = found.word_length {
         lines.push(format!("words longer than {bound}, a model's `word_length`, are not compared"));
     }
@@ -44,6 +52,8 @@ pub(crate) fn describe(found: &Comparison, a: &Path, b: &Path) -> String {
             if partly { format!(" on the {symbols} that they share") } else { String::new() };
         let verdict = if found.unconfirmed > Some(0) {
             "the systems showed no difference in behaviour"
+        } else if found.unknown_in_a.is_some() || found.unknown_in_b.is_some() {
+            "wherever both are known, they agree"
         } else if found.equivalent {
             "equivalent"
         } else {

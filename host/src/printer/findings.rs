@@ -18,6 +18,17 @@ pub(super) fn properties(findings: &[Finding], is_settled: bool) -> Vec<String> 
                 [vec![format!("violated {name}, at the last step of")], steps(word, outputs)]
                     .concat()
             }
+            Finding { unknown, vacuous, .. } if !unknown.is_null() => {
+                let cause =
+                    if *vacuous { "its premise never occurs" } else { "it is not violated" };
+                vec![
+                    format!("unknown  {name}: {cause} as far as the model is known"),
+                    format!(
+                        "         it does not know, for one, the last step of {}",
+                        word(unknown)
+                    ),
+                ]
+            }
             Finding { vacuous: true, .. } => {
                 vec![format!("vacuous  {name} holds, but only because its premise never occurs")]
             }
@@ -48,6 +59,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
     for Flow { word, outputs, shortcuts } in &audit.flows {
         lines.extend((!lines.is_empty()).then(String::new));
         lines.push(match shortcuts.len() {
+            0 if audit.partial => "flow     has no shortcut as far as the model is known".into(),
             0 => "flow     has no shortcut to its last step".into(),
             found => format!("flow     has {} to its last step", count(found, "shortcut")),
         });

@@ -4,6 +4,7 @@ mod classified;
 pub(crate) mod comparison;
 pub(crate) mod findings;
 mod learned;
+pub(crate) mod mined;
 pub(crate) mod verification;
 mod words;
 
@@ -24,6 +25,10 @@ pub(crate) fn outcome(outcome: &Outcome, written: &Written) -> String {
         (Summary::Classified(summary), Some(Model::Stl(model))) => {
             classified::text(summary, model, written)
         }
+        (Summary::Mined(summary), Some(Model::Automaton(model))) => {
+            mined::text(summary, model, written)
+        }
+        (Summary::Mined(summary), _) => plain(&redact(&summary.statement)),
         (Summary::Classified(summary), _) => plain(&redact(&summary.statement)),
     }
 }

@@ -12,6 +12,7 @@ pub mod export;
 mod graph;
 mod learning;
 pub(crate) mod log;
+mod miner;
 mod oracle;
 pub(crate) mod orphans;
 pub(crate) mod panics;

@@ -6,18 +6,20 @@ use serde_json::Value;
 use surmise_plugin_api::algebra::SharedAlgebra;
 use surmise_plugin_api::classifier::ClassifierBox;
 use surmise_plugin_api::learning::{LearnerBox, TesterBox};
+use surmise_plugin_api::miner::MinerBox;
 use surmise_plugin_api::oracle::OracleBox;
 use surmise_plugin_api::{Json, Outcome, learning, plugin as abi};
 
 use super::classifier::ForeignClassifier;
 use super::learning::{ForeignLearner, ForeignTester, export_inputs, export_task, import_task};
+use super::miner::ForeignMiner;
 use super::oracle::ForeignOracle;
 use super::panics::{Guarded, catch};
 use super::{context, from_appended, from_json, from_outcome, to_json, to_outcome};
 use crate::host::{Manifest, Role};
 use crate::plugin::Constructor;
 use crate::{
-    Classifier, Context, DynAlgebra, Error, Learner, Oracle, Plugin, Result, Task, Tester,
+    Classifier, Context, DynAlgebra, Error, Learner, Miner, Oracle, Plugin, Result, Task, Tester,
 };
 
 pub(super) fn export(plugin: Plugin) -> abi::PluginBox {
@@ -138,6 +140,20 @@ impl abi::Plugin for Exported {
         })
     }
 
+    fn miner(
+        &self,
+        kind: RStr<'_>,
+        options: RStr<'_>,
+        task: learning::Task,
+        host: abi::HostBox,
+    ) -> Outcome<ROption<MinerBox>> {
+        self.build((Role::Miner, kind), options, host, |constructor, options, context, label| {
+            let Constructor::Miner(new) = constructor else { return Ok(None) };
+            let miner = new(options, &import_task(task, RVec::new())?, context)?;
+            Ok(Some(ROption::RSome(MinerBox::from_value(Guarded::new(miner, label), TD_Opaque))))
+        })
+    }
+
     fn classifier(
         &self,
         kind: RStr<'_>,
@@ -204,7 +220,10 @@ impl OpenPlugin {
             Some(offer) if !offer.machines.contains(&task.kind()) => {
                 let (label, machine) = (self.manifest.label(role, kind), task.kind().noun());
                 Err(Error::invalid(format!("{label} does not work on {machine}"))
-                    .with_help("leave this table out to get the default for the oracle")
+                    .with_help(match role {
+                        Role::Miner => "leave this table out to get the default",
+                        _ => "leave this table out to get the default for the oracle",
+                    })
                     .at("kind"))
             }
             _ => Ok(()),
@@ -249,6 +268,19 @@ impl OpenPlugin {
             }
         };
         Ok(Box::new(ForeignTester(tester?)))
+    }
+
+    pub fn miner(
+        &self,
+        kind: &str,
+        options: &Value,
+        task: &Task,
+        context: &Context,
+    ) -> Result<Box<dyn Miner>> {
+        self.check_kind(Role::Miner, kind, task)?;
+        let (options, host) = (to_json(options)?, context::export(context));
+        let miner = self.plugin.miner(kind.into(), options.as_rstr(), export_task(task)?, host);
+        Ok(Box::new(ForeignMiner(from_appended(miner)?)))
     }
 
     pub fn classifier(

@@ -27,7 +27,7 @@ fn answer<T>(body: impl FnOnce() -> Result<T>) -> Outcome<T> {
     to_outcome(catch("the teacher", body))
 }
 
-fn import<'a>(batch: &[abi::Query<'a>]) -> Vec<Query<'a>> {
+pub(super) fn import<'a>(batch: &[abi::Query<'a>]) -> Vec<Query<'a>> {
     let query = |query: &abi::Query<'a>| Query {
         word: cast_slice(query.word.as_slice()),
         expected: cast_slice(query.expected.as_slice()),
@@ -35,7 +35,7 @@ fn import<'a>(batch: &[abi::Query<'a>]) -> Vec<Query<'a>> {
     batch.iter().map(query).collect()
 }
 
-fn export<'a>(batch: &[Query<'a>]) -> Vec<abi::Query<'a>> {
+pub(super) fn export<'a>(batch: &[Query<'a>]) -> Vec<abi::Query<'a>> {
     batch
         .iter()
         .map(|query| abi::Query {

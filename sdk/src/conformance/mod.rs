@@ -6,6 +6,7 @@
 mod algebra;
 mod classifier;
 mod mealy;
+mod miner;
 mod oracle;
 mod subject;
 mod tester;
@@ -15,5 +16,6 @@ pub use algebra::{
 };
 pub use classifier::check_classifier;
 pub use mealy::{check_mealy_learner, check_mealy_tester};
+pub use miner::check_miner;
 pub use oracle::{check_oracle, check_oracle_with_arguments};
 pub use tester::{check_labeller_tester, check_symbolic_mealy_tester, check_symbolic_tester};

@@ -80,6 +80,12 @@ impl TestHost {
         plugin.classifier(kind, &options, &self.context())
     }
 
+    /// Builds a miner.
+    pub fn miner(&self, config: &Value, task: &Task) -> Result<Box<dyn crate::Miner>> {
+        let (plugin, kind, options) = self.find(Role::Miner, config)?;
+        plugin.miner(kind, &options, task, &self.context())
+    }
+
     fn find(&self, role: Role, config: &Value) -> Result<(&OpenPlugin, &str, Value)> {
         let (kind, options) = split_config(config);
         let mut offers = self

@@ -23,7 +23,7 @@ const TOP_ROWS: usize = MAX_TITLE_ROWS + 1 + MAX_UNIT_ROWS + SAMPLE_ROWS;
 pub(super) struct TopRow {
     pub cells: Vec<String>,
     pub line: u64,
-    end: Position,
+    pub end: Position,
 }
 
 impl TopRow {
@@ -59,16 +59,16 @@ pub(super) fn is_value(cell: &str) -> bool {
 }
 
 /// The first rows of a table, as one separator cuts them.
-struct Top {
+pub(super) struct Top {
     separator: u8,
     /// Without empty lines.
-    rows: Vec<TopRow>,
+    pub rows: Vec<TopRow>,
     /// Why there are no more.
-    error: Option<Error>,
+    pub error: Option<Error>,
 }
 
 impl Top {
-    fn new(text: Text, separator: u8, file: &str) -> Result<Self> {
+    pub(super) fn new(text: Text, separator: u8, file: &str) -> Result<Self> {
         let mut top = Self { separator, rows: Vec::new(), error: None };
         let mut splitter = Splitter::new(separator);
         while top.rows.len() < TOP_ROWS {
@@ -90,7 +90,7 @@ impl Top {
         Ok(top)
     }
 
-    fn candidates(&self) -> impl Iterator<Item = (usize, &TopRow)> {
+    pub(super) fn candidates(&self) -> impl Iterator<Item = (usize, &TopRow)> {
         self.rows.iter().enumerate().take(MAX_TITLE_ROWS + 1)
     }
 
@@ -170,7 +170,7 @@ impl Top {
         })
     }
 
-    fn splitter(&self, start: Position, width: usize) -> Splitter {
+    pub(super) fn splitter(&self, start: Position, width: usize) -> Splitter {
         let mut splitter = Splitter::new(self.separator);
         (splitter.position, splitter.width) = (start, width);
         splitter

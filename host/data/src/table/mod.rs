@@ -5,6 +5,7 @@
 
 mod decode;
 mod duplicates;
+mod events;
 mod header;
 mod inflow;
 mod layout;
@@ -16,6 +17,7 @@ mod stream;
 mod text_columns;
 mod whole;
 
+pub(crate) use self::events::read_events;
 pub use self::rows::{Row, Rows};
 pub use self::stream::Stream;
 pub(crate) use self::whole::{Written, read};

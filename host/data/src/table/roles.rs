@@ -3,7 +3,7 @@
 use crate::flags::{Columns, DataFlags};
 use crate::time::split_unit;
 
-const TIME_NAMES: [&str; 3] = ["time", "timestamp", "t"];
+pub(super) const TIME_NAMES: [&str; 3] = ["time", "timestamp", "t"];
 pub(super) const DATETIME_NAMES: [&str; 4] = ["datetime", "date_time", "date/time", "time_stamp"];
 
 /// What a column may be for, other than a signal.
@@ -72,7 +72,7 @@ pub(super) fn column(names: &[String], name: &str) -> Option<usize> {
 }
 
 /// The column with the first of the usual names.
-fn usual_column(names: &[String], usual: &[&str]) -> Option<usize> {
+pub(super) fn usual_column(names: &[String], usual: &[&str]) -> Option<usize> {
     usual.iter().find_map(|usual| names.iter().position(|name| is_named(name, usual)))
 }
 

@@ -18,13 +18,18 @@ const MAX_CONFIRMED: usize = 10;
 /// What `diff` found. This is also its JSON form.
 #[derive(Default, Serialize)]
 pub struct Comparison {
-    /// Whether the models agree, names included, on every word of the letters that they share.
+    /// Whether the models agree, names included, on every word of the letters that they share and both know.
     pub equivalent: bool,
     pub renamed: BTreeMap<String, String>,
     /// Shortest first.
     pub differences: Vec<Difference>,
     pub only_in_a: Vec<String>,
     pub only_in_b: Vec<String>,
+    /// For a partial model, a shortest word that could not be compared because it has no answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_in_a: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_in_b: Option<Value>,
     /// False if a limit ended the search, so that there may be more differences.
     pub complete: bool,
     /// Longer words were not compared, since a model claims nothing about them.

@@ -22,9 +22,14 @@ pub(super) fn compare(a: &NamedMealy, b: &NamedMealy, listed: usize) -> Result<C
         [restricted(&a.machine, &ours, &shared)?, restricted(&b.machine, &theirs, &shared)?];
     let [left, right] = &machines;
 
-    let renaming = choose_renaming(left, right, &Renaming::by_name(&a.outputs, &b.outputs))?;
+    let is_whole = machines.iter().flat_map(Mealy::table).all(Transition::is_known);
+    let mut renaming = Renaming::by_name(&a.outputs, &b.outputs);
+    // Guessing at new names takes whole rows to compare.
+    if is_whole {
+        renaming = choose_renaming(left, right, &renaming)?;
+    }
     let mut walk = Walk::new(left, right, &renaming, listed);
-    if !walk.complete && walk.groups.is_empty() {
+    if is_whole && !walk.complete && walk.groups.is_empty() {
         walk.groups.extend(first_difference(left, right, &renaming)?.map(|word| (vec![word], 1)));
     }
     let answer = |machine: &Mealy, names: &[String], word: &Word| {
@@ -46,7 +51,11 @@ pub(super) fn compare(a: &NamedMealy, b: &NamedMealy, listed: usize) -> Result<C
     });
     let renamed = Vec::from_iter(names.filter(|(ours, theirs, ..)| ours != theirs));
     let witness = |at, input| walk.words(at, input).next().as_ref().map(spell).into();
+    let [unknown_in_a, unknown_in_b] =
+        walk.unknown.map(|it| it.map(|(at, input)| witness(at, input)));
     Ok(Comparison {
+        unknown_in_a,
+        unknown_in_b,
         renamed: renamed.iter().map(|&(ours, theirs, ..)| (ours.clone(), theirs.clone())).collect(),
         renamed_at: renamed
             .iter()
@@ -102,6 +111,8 @@ struct Walk {
     /// The pairs of outputs that were met and taken as the same, each with the pair of states and the input
     /// that first gave it.
     agreed: Vec<(Output, Output, usize, Letter)>,
+    /// For each machine, where it first has an unknown transition.
+    unknown: [Option<(usize, Letter)>; 2],
     complete: bool,
 }
 
@@ -110,14 +121,19 @@ impl Walk {
         let most_pairs = MAX_PAIRS.max(a.state_count() + 1);
         let mut reached = Reached::<_, Letter>::new((a.initial(), b.initial()), listed);
         let mut groups = IndexMap::<_, (Vec<usize>, u32), FxBuildHasher>::default();
-        let mut agreed = FxHashMap::default();
+        let (mut agreed, mut unknown) = (FxHashMap::default(), [None; 2]);
         let mut at = 0;
         while let Some(pair) = reached
             .pair(at)
             .filter(|_| reached.len() < most_pairs && groups.len() < MAX_DIFFERENCES)
         {
             for (input, (ours, theirs)) in a.inputs().zip(a.row(pair.0).iter().zip(b.row(pair.1))) {
-                if renaming.of(ours.output) != Some(theirs.output) {
+                if !ours.is_known() || !theirs.is_known() {
+                    for (first, step) in unknown.iter_mut().zip([ours, theirs]) {
+                        *first = first.or((!step.is_known()).then_some((at, input)));
+                    }
+                    continue;
+                } else if renaming.of(ours.output) != Some(theirs.output) {
                     let (sources, count) =
                         groups.entry((input, ours.output, theirs.output)).or_default();
                     if sources
@@ -140,7 +156,8 @@ impl Walk {
             .into_iter()
             .map(|((ours, theirs), (at, input))| (ours, theirs, at, input))
             .collect();
-        let mut walk = Self { complete: at == reached.len(), reached, groups: Vec::new(), agreed };
+        let mut walk =
+            Self { complete: at == reached.len(), reached, groups: Vec::new(), agreed, unknown };
         for ((input, ..), (sources, count)) in groups {
             let words =
                 sources.into_iter().flat_map(|at| walk.words(at, input)).take(listed).collect();

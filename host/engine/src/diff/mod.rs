@@ -13,7 +13,8 @@ mod sfa;
 use std::path::Path;
 use std::sync::Arc;
 
-use surmise_sdk::{Error, Result};
+use serde_json::Value;
+use surmise_sdk::{DynAlgebra, Error, Guard, Result, Sfa};
 
 pub use self::comparison::{Comparison, Difference, Listing, Parting};
 use crate::loaded::Loaded;
@@ -30,6 +31,7 @@ pub fn compare(
     let ((ours, our_caveats), (theirs, their_caveats)) =
         (SavedMachine::read(a)?, SavedMachine::read(b)?);
     let algebras = [&ours, &theirs].map(|model| model.algebra().cloned());
+    let load = |model, path| Loaded::new(model, path, || Ok(registry.clone()));
     let (compared, symbols) = match (ours, theirs) {
         (SavedMachine::Mealy(ours), SavedMachine::Mealy(theirs)) => {
             (mealy::compare(&ours, &theirs, listed), "inputs")
@@ -41,16 +43,16 @@ pub fn compare(
                 "letters",
             )
         }
-        (SavedMachine::Labeller(ours), SavedMachine::Labeller(theirs)) => {
-            let outlines =
-                (revive(&ours.outline(), a, registry)?, revive(&theirs.outline(), b, registry)?);
-            let reconciled = alphabets::reconcile(&outlines.0, &outlines.1);
-            (reconciled.map(|it| labeller::compare(it, [&ours, &theirs], listed)), "letters")
-        }
         (ours, theirs) if algebras == [None, None] => {
-            let load = |model, path| Loaded::new(model, path, || Ok(registry.clone()));
             let (ours, theirs) = (load((ours, our_caveats), a)?, load((theirs, their_caveats), b)?);
             (arguments::compare([&ours, &theirs], listed), "inputs")
+        }
+        (ours, theirs) if ours.kind() == theirs.kind() => {
+            let (ours, our_answers) = answered(&load((ours, our_caveats), a)?);
+            let (theirs, their_answers) = answered(&load((theirs, their_caveats), b)?);
+            let (reconciled, answers) =
+                (alphabets::reconcile(&ours, &theirs), [our_answers, their_answers]);
+            (reconciled.map(|it| labeller::compare(it, answers, listed)), "letters")
         }
         (ours, theirs) => {
             let (ours, theirs) = (ours.kind().noun(), theirs.kind().noun());
@@ -68,4 +70,11 @@ pub fn compare(
     }
     found.equivalent = found.differences.is_empty() && found.renamed.is_empty();
     Ok(Comparison { symbols, algebras, ..found })
+}
+
+/// A model that answers whole words, with each state's answer.
+fn answered(model: &Loaded) -> ((Sfa<Guard>, DynAlgebra), Vec<Value>) {
+    let (labeller, algebra) = model.machine.as_labeller().expect("it has an algebra");
+    let answers = labeller.labels().iter().map(|&it| model.symbols.output_to_json(it)).collect();
+    ((labeller.into_sfa(), algebra.clone()), answers)
 }

@@ -6,12 +6,12 @@ use surmise_sdk::{Error, Result};
 use surmise_text::suggest;
 
 use super::job::Job;
-use super::{classify, learn};
+use super::{classify, learn, mine};
 use crate::config::schema::{ROLE_MARK, with_keys};
 use crate::config::{Pipeline, Table};
 use crate::registry::Registry;
 
-pub(super) const JOBS: [Job; 2] = [learn::JOB, classify::JOB];
+pub(super) const JOBS: [Job; 3] = [learn::JOB, classify::JOB, mine::JOB];
 
 /// The job that the pipeline names.
 pub fn job_of(pipeline: &Pipeline) -> Result<Job> {

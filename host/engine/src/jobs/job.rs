@@ -81,4 +81,10 @@ pub enum Progress {
         folds: usize,
         share: f64,
     },
+    /// The model is mined first, and then one from part of the log, to estimate its error.
+    Mining {
+        events: u64,
+        is_estimating: bool,
+        share: f64,
+    },
 }

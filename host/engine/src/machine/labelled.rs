@@ -56,8 +56,8 @@ impl Labelled {
         Ok(machine)
     }
 
-    /// A model of the user's, which may have outputs that stand for "unknown".
-    pub(super) fn vouched(automaton: Automaton, symbols: &Symbols) -> Self {
+    /// A model of the user's or a mined one, which may have unknown outputs. A partial acceptor is a labeller.
+    pub(crate) fn vouched(automaton: Automaton, symbols: &Symbols) -> Self {
         Self {
             automaton,
             algebra: symbols.algebra().cloned(),
@@ -94,6 +94,15 @@ impl Labelled {
         }
     }
 
+    /// As a labeller, if it answers whole words.
+    pub(crate) fn as_labeller(&self) -> Option<(Labeller<Guard>, &DynAlgebra)> {
+        match self.view() {
+            View::Acceptor(sfa, algebra) => Some((sfa.clone().into(), algebra)),
+            View::Labeller(labeller, algebra) => Some((labeller.clone(), algebra)),
+            View::Mealy(_) | View::SymbolicMealy(..) => None,
+        }
+    }
+
     pub(crate) fn state_count(&self) -> usize {
         self.automaton.state_count()
     }
@@ -111,7 +120,12 @@ impl Labelled {
     /// The outputs on its transitions.
     pub(crate) fn step_outputs(&self) -> FxHashSet<Output> {
         match self.view() {
-            View::Mealy(machine) => machine.table().iter().map(|step| step.output).collect(),
+            View::Mealy(machine) => machine
+                .table()
+                .iter()
+                .filter(|step| step.is_known())
+                .map(|step| step.output)
+                .collect(),
             View::SymbolicMealy(it, _) => {
                 it.branches().map(|(.., it)| it.transition.output).collect()
             }
@@ -140,13 +154,30 @@ impl Labelled {
         }
     }
 
+    /// All that follows an unknown output is unknown.
     pub(crate) fn answer(&self, word: &[Letter]) -> Vec<Output> {
         match self.view() {
-            View::Mealy(machine) => machine.run(word),
+            View::Mealy(machine) => {
+                let known = machine.walk(machine.initial(), word).take_while(|it| it.is_known());
+                let mut outputs = Vec::with_capacity(word.len());
+                outputs.extend(known.map(|step| step.output));
+                outputs.resize(word.len(), Output::UNKNOWN);
+                outputs
+            }
             View::SymbolicMealy(machine, arguments) => machine.run(arguments.inputs(), word),
             View::Acceptor(sfa, algebra) => vec![sfa.accepts(algebra, word).into()],
             View::Labeller(labeller, algebra) => vec![labeller.label(algebra, word)],
         }
+    }
+
+    /// A shortest word whose last step is unknown, if it is a Mealy machine.
+    pub(crate) fn first_unknown(&self) -> Option<Word> {
+        let machine = self.listed()?;
+        let gaps = machine.states().zip(machine.access_words()).filter_map(|(state, access)| {
+            let input = machine.row(state).iter().position(|step| !step.is_known())?;
+            Some([access?, vec![Letter::new(input)]].concat())
+        });
+        gaps.min_by_key(Vec::len)
     }
 
     /// A shortest word on which two machines of one run differ.

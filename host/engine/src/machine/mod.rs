@@ -17,4 +17,4 @@ pub(crate) use self::naming::{adopt, import, spell};
 pub(crate) use self::readable::Readable;
 pub(crate) use self::symbols::{MAX_WORD_LENGTH, Symbols};
 pub(crate) use self::table::{MAX_CLASSES, Table};
-pub(crate) use self::typed::{Line, parse_line, parse_word};
+pub(crate) use self::typed::{Line, loose_letters, parse_line, parse_word};

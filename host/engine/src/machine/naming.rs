@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 use surmise_sdk::automata::mealy::Transition;
 use surmise_sdk::automata::saved::{
-    PluginName, SavedBranch, SavedLabeller, SavedRow, SavedSfa, SavedSymbolicMealy,
+    PartialState, PluginName, SavedBranch, SavedLabeller, SavedPartial, SavedRow, SavedSfa,
+    SavedSymbolicMealy,
 };
 use surmise_sdk::automata::symbolic_mealy::Branch;
 use surmise_sdk::{
@@ -30,6 +31,14 @@ pub(crate) fn spell(
                 machine, arguments, symbols, plugins,
             )));
         }
+        View::Labeller(labeller, algebra) if labeller.labels().contains(&Output::UNKNOWN) => {
+            let outline = SavedSfa::new(labeller.sfa(), algebra, algebra.config(), plugins);
+            return Ok(SavedMachine::Partial(spell_partial(outline, labeller.labels(), symbols)));
+        }
+        View::Labeller(labeller, algebra) if !symbols.has_labels => {
+            let sfa = labeller.acceptor(|label| label == Output::ACCEPT);
+            return Ok(SavedMachine::Sfa(SavedSfa::new(&sfa, algebra, algebra.config(), plugins)));
+        }
         View::Labeller(labeller, algebra) => {
             let outline = SavedSfa::new(labeller.sfa(), algebra, algebra.config(), plugins);
             let labels = labeller.labels().iter().map(|&label| symbols.output_name(label).into());
@@ -40,9 +49,9 @@ pub(crate) fn spell(
         }
     };
     let mut used = IndexSet::new();
-    let renumber = |&Transition { to, output }: &Transition| Transition {
-        to,
-        output: Output::new(used.insert_full(output).0),
+    let renumber = |&step: &Transition| match step.is_known() {
+        true => Transition { output: Output::new(used.insert_full(step.output).0), ..step },
+        false => step,
     };
     let table = minimal.table().iter().map(renumber).collect();
     Ok(SavedMachine::Mealy(NamedMealy {
@@ -51,6 +60,26 @@ pub(crate) fn spell(
         inputs: symbols.inputs().iter().cloned().collect(),
         outputs: used.into_iter().map(|output| symbols.output_name(output).into()).collect(),
     }))
+}
+
+/// Leaves out the state in which all is unknown, of which a minimal machine has at most one.
+fn spell_partial(outline: SavedSfa, labels: &[Output], symbols: &Symbols) -> SavedPartial {
+    let SavedSfa { initial, algebra, plugins, words_are_strings, states } = outline;
+    let void = (0..states.len()).filter(|&state| state != initial.index()).find(|&state| {
+        labels[state] == Output::UNKNOWN
+            && states[state].transitions.iter().all(|edge| edge.to.index() == state)
+    });
+    let void = void.unwrap_or(states.len());
+    let mut kept = Vec::new();
+    for (at, (state, &label)) in states.into_iter().zip(labels).enumerate() {
+        let (answer, mut transitions) = (symbols.output_to_json(label), state.transitions);
+        transitions.retain(|edge| edge.to.index() != void);
+        transitions.iter_mut().for_each(|edge| edge.to.0 -= u32::from(edge.to.index() > void));
+        let (accepting, label) = (answer.as_bool(), answer.as_str().map(String::from));
+        kept.extend((at != void).then_some(PartialState { accepting, label, transitions }));
+    }
+    let has_labels = symbols.has_labels;
+    SavedPartial { has_labels, initial, algebra, plugins, words_are_strings, states: kept }
 }
 
 fn spell_guards(
@@ -106,6 +135,11 @@ pub(crate) fn adopt(model: &SavedMachine, symbols: &mut Symbols) -> Result<Label
             Automaton::Acceptor(saved.load(&algebra).map_err(misfit)?)
         }
         (SavedMachine::Labeller(saved), Some(algebra), _) if symbols.has_labels => {
+            Automaton::Labeller(saved.load(&algebra, |name| intern(name, symbols)).map_err(misfit)?)
+        }
+        (SavedMachine::Partial(saved), Some(algebra), _)
+            if saved.has_labels == symbols.has_labels =>
+        {
             Automaton::Labeller(saved.load(&algebra, |name| intern(name, symbols)).map_err(misfit)?)
         }
         _ => {
@@ -164,9 +198,7 @@ pub(crate) fn import(model: &NamedMealy, symbols: &mut Symbols) -> Result<Mealy>
     };
     let row = |state| {
         columns.iter().map(move |column| {
-            column.map_or(Transition { to: state, output: Output::UNKNOWN }, |column| {
-                transition(state, column)
-            })
+            column.map_or(Transition::unknown(state), |column| transition(state, column))
         })
     };
     Mealy::new(

@@ -271,14 +271,22 @@ impl Symbols {
             .collect()
     }
 
+    /// An output, a label or a verdict, or `null` if it is unknown.
+    pub(crate) fn output_to_json(&self, output: Output) -> Value {
+        match output {
+            Output::UNKNOWN => Value::Null,
+            _ if self.kind() == Kind::Acceptor => (output == Output::ACCEPT).into(),
+            _ => self.output_name(output).into(),
+        }
+    }
+
     /// A Mealy system's list of outputs, a labeller's label, or an acceptor's `true` or `false`.
     pub(crate) fn answer_to_json(&self, answer: &[Output]) -> Value {
-        match self.answers {
-            Answers::EachStep => answer.iter().map(|&output| self.output_name(output)).collect(),
-            Answers::WholeWord if self.has_labels => {
-                answer.first().map(|&it| self.output_name(it)).into()
-            }
-            Answers::WholeWord => (answer == [Output::ACCEPT]).into(),
+        match (self.answers, answer) {
+            (Answers::EachStep, _) => answer.iter().map(|&it| self.output_to_json(it)).collect(),
+            (Answers::WholeWord, [only, ..]) => self.output_to_json(*only),
+            (Answers::WholeWord, []) if self.has_labels => Value::Null,
+            (Answers::WholeWord, []) => false.into(),
         }
     }
 

@@ -43,13 +43,34 @@ pub(crate) fn parse_line(line: &str, symbols: &Symbols) -> Result<Line> {
     }
 }
 
+/// The letters of a line in JSON, whether the alphabet has them or not.
+pub(crate) fn loose_letters(line: &str, symbols: &Symbols) -> Option<Vec<Value>> {
+    let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    let word = match serde_json::from_str(line) {
+        Ok(Value::Object(mut record)) => record.remove("word")?,
+        Err(_) if line.trim_start().starts_with(['"', '[', '{']) => return None,
+        _ => typed_word(line, symbols).ok()?,
+    };
+    match word {
+        Value::Array(letters) => Some(letters),
+        Value::String(text) if symbols.algebra()?.words_are_strings() => {
+            Some(text.chars().map(|letter| letter.to_string().into()).collect())
+        }
+        _ => None,
+    }
+}
+
 /// Reads a word in JSON, or as people type one.
 pub(crate) fn parse_word(text: &str, symbols: &Symbols) -> Result<Word> {
+    symbols.word_from_json(&typed_word(text, symbols)?)
+}
+
+fn typed_word(text: &str, symbols: &Symbols) -> Result<Value> {
     let json = serde_json::from_str::<Value>(text).ok();
     let pieces = |separator: fn(char) -> bool| {
         text.split(separator).map(str::trim).filter(|piece| !piece.is_empty())
     };
-    let word = match symbols.algebra() {
+    Ok(match symbols.algebra() {
         Some(algebra) if algebra.words_are_strings() => {
             json.filter(Value::is_string).unwrap_or_else(|| text.into())
         }
@@ -58,8 +79,7 @@ pub(crate) fn parse_word(text: &str, symbols: &Symbols) -> Result<Word> {
             .map(|piece| serde_json::from_str(piece).unwrap_or_else(|_| Value::from(piece)))
             .collect(),
         None => split_inputs(text, symbols)?.into(),
-    };
-    symbols.word_from_json(&word)
+    })
 }
 
 /// Takes the longest input's name that fits each time, since a name may itself hold spaces or commas.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use surmise_sdk::automata::dot;
 use surmise_sdk::automata::saved::{
-    PluginName, SavedLabeller, SavedMealy, SavedSfa, SavedSymbolicMealy,
+    PluginName, SavedLabeller, SavedMealy, SavedPartial, SavedSfa, SavedSymbolicMealy,
 };
 use surmise_sdk::files::Caveats;
 use surmise_sdk::{Arguments, DynAlgebra, Error, Guard, Kind, NamedMealy, Result, Sfa};
@@ -15,10 +15,13 @@ use super::text::model_json;
 use crate::registry::{Builder, Registry};
 
 pub enum SavedMachine {
+    /// A transition that is not known has no name among the outputs.
     Mealy(NamedMealy),
     SymbolicMealy(SavedSymbolicMealy),
     Sfa(SavedSfa),
     Labeller(SavedLabeller),
+    /// An acceptor or a labeller that has no answer for some words.
+    Partial(SavedPartial),
 }
 
 impl SavedMachine {
@@ -27,7 +30,18 @@ impl SavedMachine {
             Self::Mealy(_) => Kind::Mealy,
             Self::SymbolicMealy(_) => Kind::SymbolicMealy,
             Self::Sfa(_) => Kind::Acceptor,
-            Self::Labeller(_) => Kind::Labeller,
+            Self::Labeller(_) | Self::Partial(SavedPartial { has_labels: true, .. }) => {
+                Kind::Labeller
+            }
+            Self::Partial(_) => Kind::Acceptor,
+        }
+    }
+
+    /// Whether it has no answer for some words.
+    pub fn is_partial(&self) -> bool {
+        match self {
+            Self::Mealy(model) => !model.machine.table().iter().all(|it| it.is_known()),
+            other => matches!(other, Self::Partial(_)),
         }
     }
 
@@ -39,13 +53,16 @@ impl SavedMachine {
         };
         match self {
             Self::Mealy(it) => {
-                format!("Mealy machine with {}", steps(it.inputs.len(), it.outputs.len()))
+                let partial = if self.is_partial() { "partial " } else { "" };
+                format!("{partial}Mealy machine with {}", steps(it.inputs.len(), it.outputs.len()))
             }
             Self::SymbolicMealy(it) => format!(
                 "symbolic Mealy machine with {}",
                 steps(it.inputs.len(), it.outputs().len())
             ),
             Self::Sfa(_) => format!("symbolic automaton with {states}"),
+            Self::Partial(it) if it.has_labels => format!("partial labeller with {states}"),
+            Self::Partial(_) => format!("partial symbolic automaton with {states}"),
             Self::Labeller(it) => {
                 format!("labeller with {states} and {}", count(it.labels().len(), "label"))
             }
@@ -58,6 +75,7 @@ impl SavedMachine {
             Self::Mealy(_) | Self::SymbolicMealy(_) => None,
             Self::Sfa(model) => Some(&model.algebra),
             Self::Labeller(model) => Some(&model.algebra),
+            Self::Partial(model) => Some(&model.algebra),
         }
     }
 
@@ -67,6 +85,7 @@ impl SavedMachine {
             Self::SymbolicMealy(model) => model.states.len(),
             Self::Sfa(model) => model.states.len(),
             Self::Labeller(model) => model.states.len(),
+            Self::Partial(model) => model.states.len(),
         }
     }
 
@@ -76,6 +95,9 @@ impl SavedMachine {
             Self::SymbolicMealy(model) => model_json("symbolic-mealy", caveats, model),
             Self::Sfa(model) => model_json("sfa", caveats, model),
             Self::Labeller(model) => model_json("labeller", caveats, model),
+            Self::Partial(model) => {
+                model_json(if model.has_labels { "labeller" } else { "sfa" }, caveats, model)
+            }
         }
     }
 
@@ -86,6 +108,7 @@ impl SavedMachine {
             Self::SymbolicMealy(model) => dot::write_symbolic_mealy(model),
             Self::Sfa(model) => dot::write_sfa(model),
             Self::Labeller(model) => dot::write_labeller(model),
+            Self::Partial(model) => dot::write_labeller(&model.captioned()),
         };
         dot.replacen('\n', &format!("\n{}", caveats.to_dot()), 1)
     }
@@ -97,11 +120,19 @@ pub(crate) fn revive(
     path: &Path,
     registry: &Arc<Registry>,
 ) -> Result<(Sfa<Guard>, DynAlgebra)> {
-    let algebra = Builder::idle(registry).algebra(&saved.algebra);
-    let algebra = algebra.map_err(|error| unbuilt(&error, &saved.plugins, path, registry))?;
+    let algebra = revive_algebra(&saved.algebra, &saved.plugins, path, registry)?;
     let sfa =
         saved.load(&algebra).map_err(|cause| Error::invalid(cause).in_file(path.display()))?;
     Ok((sfa, algebra))
+}
+
+pub(crate) fn revive_algebra(
+    config: &serde_json::Value,
+    plugins: &[PluginName],
+    path: &Path,
+    registry: &Arc<Registry>,
+) -> Result<DynAlgebra> {
+    Builder::idle(registry).algebra(config).map_err(|it| unbuilt(&it, plugins, path, registry))
 }
 
 /// Builds the algebras of a saved machine's arguments.

@@ -7,11 +7,11 @@ mod text;
 use std::path::Path;
 
 use serde_json::Value;
-use surmise_sdk::files::{Caveats, ModelFile, parse_json, read_model_with_caveats, read_text};
+use surmise_sdk::files::{Caveats, ModelFile, parse_json, read_any_model, read_text};
 use surmise_sdk::{Error, Result};
 
 pub use self::machine::SavedMachine;
-pub(crate) use self::machine::{revive, revive_arguments};
+pub(crate) use self::machine::{revive, revive_algebra, revive_arguments};
 pub use self::stl::StlModel;
 pub(crate) use self::stl::{MAX_LABELS, read_like};
 
@@ -37,9 +37,12 @@ impl Model {
                 error.with_help(format!("a run's model is {}", path.join("model.json").display()))
             );
         }
-        let (file, mut caveats) = read_model_with_caveats(path)?;
+        let (file, mut caveats) = read_any_model(path)?;
         let model = match file {
-            ModelFile::Mealy(model) => Self::Automaton(SavedMachine::Mealy(model)),
+            ModelFile::Mealy(model) | ModelFile::PartialMealy(model) => {
+                Self::Automaton(SavedMachine::Mealy(model))
+            }
+            ModelFile::Partial(model) => Self::Automaton(SavedMachine::Partial(model)),
             ModelFile::Sfa(model) => Self::Automaton(SavedMachine::Sfa(model)),
             ModelFile::SymbolicMealy(model) => Self::Automaton(SavedMachine::SymbolicMealy(model)),
             ModelFile::Labeller(model) => Self::Automaton(SavedMachine::Labeller(model)),

@@ -2,6 +2,7 @@
 
 pub mod classified;
 pub mod learned;
+pub mod mined;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -28,6 +29,7 @@ pub struct Outcome {
 pub enum Summary {
     Learned(learned::Summary),
     Classified(classified::Summary),
+    Mined(mined::Summary),
 }
 
 /// The traces behind a model of signals, for its report to draw.

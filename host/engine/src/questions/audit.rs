@@ -16,6 +16,9 @@ use crate::machine::{Answers, Symbols, parse_word};
 pub struct Audit {
     pub properties: Vec<Finding>,
     pub shortcuts: Vec<Shortcut>,
+    /// Whether the model is partial, so that it may hide violations and shortcuts.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     #[serde(skip)]
     pub flows: Vec<Flow>,
 }
@@ -32,6 +35,9 @@ pub struct Finding {
     pub word: Value,
     #[serde(skip_serializing_if = "Value::is_null")]
     pub outputs: Value,
+    /// If it holds only as far as a partial model is known: a shortest word that goes beyond that.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub unknown: Value,
 }
 
 /// A flow and the model's answer, with the answer to each of its shortcuts.
@@ -44,7 +50,8 @@ pub struct Flow {
 impl Finding {
     pub(crate) fn holding(property: &Property, vacuous: bool) -> Self {
         let (name, formula) = (property.name.clone(), property.text.clone());
-        Self { name, formula, holds: true, vacuous, word: Value::Null, outputs: Value::Null }
+        let (word, outputs, unknown) = Default::default();
+        Self { name, formula, holds: true, vacuous, word, outputs, unknown }
     }
 
     pub(crate) fn violated(
@@ -107,14 +114,16 @@ pub fn audit(
         .with_help("ask it with `surmise find MODEL REGEX`"));
     }
     model.warn_of_limit();
-    let mut audit = Audit::default();
+    let unknown = machine.first_unknown().filter(|word| word.len() <= longest);
+    let mut audit = Audit { partial: unknown.is_some(), ..Audit::default() };
+    let unknown = Value::from(unknown.map(|word| symbols.word_to_json(&word)));
     for mut property in properties {
         property.doubts(Some(machine), symbols).iter().for_each(|doubt| tracing::warn!("{doubt}"));
         audit.properties.push(match property.violation(machine, symbols, longest)? {
             Some(word) => Finding::violated(&property, &word, &machine.answer(&word), symbols),
             None => {
                 let vacuous = property.is_vacuous(machine, symbols, longest)?;
-                Finding::holding(&property, vacuous)
+                Finding { unknown: unknown.clone(), ..Finding::holding(&property, vacuous) }
             }
         });
     }
@@ -128,6 +137,10 @@ pub fn audit(
             } else {
                 "it is longer than the model's `word_length`"
             };
+            return Err(blame(Error::invalid(cause)));
+        }
+        if let Some(step) = machine.answer(&flow).iter().position(|&it| it == Output::UNKNOWN) {
+            let cause = format!("the model does not know what happens at step {}", step + 1);
             return Err(blame(Error::invalid(cause)));
         }
         let found = bypasses(machine, &flow, longest).map_err(blame)?;

@@ -69,7 +69,11 @@ pub fn sample(model: &Loaded, amount: Amount, wanted: Wanted<'_>) -> Result<Vec<
             let machine = model.machine.table(&[])?.machine;
             let accesses = Vec::from_iter(machine.access_words().into_iter().flatten());
             match amount {
-                Amount::Cover => cover::suite(&machine, |_, _| true, longest),
+                Amount::Cover => cover::suite(
+                    &machine,
+                    |state, input| machine.step(state, input).is_known(),
+                    longest,
+                ),
                 Amount::Random(count, seed) => draw(count, seed, |rng, mean| {
                     Some(cut(random_run(&machine, &accesses, mean, rng)))
                 }),
@@ -80,7 +84,7 @@ pub fn sample(model: &Loaded, amount: Amount, wanted: Wanted<'_>) -> Result<Vec<
         let answer = model.symbols.answer_to_json(&model.machine.answer(word));
         json!({ "word": model.symbols.word_to_json(word), "answer": answer })
     };
-    Ok(words.iter().map(line).collect())
+    Ok(words.iter().map(line).filter(|line| !line["answer"].is_null()).collect())
 }
 
 /// `one` is given the mean length of a walk.
@@ -100,8 +104,14 @@ fn draw(wanted: usize, seed: u64, one: impl Fn(&mut Rng, usize) -> Option<Word>)
 /// It starts in a random state, since few walks from the initial one get past a login.
 fn random_run(machine: &Mealy, accesses: &[Word], mean: usize, rng: &mut Rng) -> Word {
     let mut word = accesses.choose(rng).cloned().unwrap_or_default();
+    let mut state =
+        machine.walk(machine.initial(), &word).last().map_or(machine.initial(), |it| it.to);
     loop {
-        word.push(Letter::new(rng.random_range(0..machine.input_count())));
+        let known = || machine.inputs().filter(|&input| machine.step(state, input).is_known());
+        let drawn = (known().next().is_some()).then(|| rng.random_range(0..known().count()));
+        let Some(input) = drawn.and_then(|at| known().nth(at)) else { return word };
+        word.push(input);
+        state = machine.step(state, input).to;
         if rng.random_ratio(1, mean as u32) {
             return word;
         }

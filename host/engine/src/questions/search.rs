@@ -29,7 +29,7 @@ struct Pair {
     input: Letter,
 }
 
-/// A shortest word of at most `longest` of these inputs whose last step is a hit.
+/// A shortest word of at most `longest` of these inputs whose last step is a hit. It takes no unknown transition.
 pub(super) fn shortest(
     machine: &Mealy,
     inputs: &[Letter],
@@ -45,6 +45,9 @@ pub(super) fn shortest(
             let (row, watching) = (machine.row(pairs[at].machine), pairs[at].watcher);
             for &input in inputs {
                 let step = row[input.index()];
+                if !step.is_known() {
+                    continue;
+                }
                 match watcher.step(watching, input, step.output)? {
                     Move::Hit => return Ok(Some(path(&pairs, at, input))),
                     Move::To(watcher) if seen.insert(step.to, watcher) => {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use surmise_sdk::automata::saved::PluginName;
 use surmise_sdk::host::{Host, Role, context, split_config};
 use surmise_sdk::{
-    Classifier, Context, DynAlgebra, Error, ErrorKind, Learner, Oracle, Result, Task, Tester,
+    Classifier, Context, DynAlgebra, Error, ErrorKind, Learner, Miner, Oracle, Result, Task, Tester,
 };
 
 use super::builtins;
@@ -30,7 +30,7 @@ pub(crate) struct Builder {
     control: Arc<Control>,
     /// 0 for the host's own builder, 1 for the one lent to a pipeline's components, and so on.
     depth: usize,
-    /// Only a pipeline's own learner or classifier does: a learner's progress counts as the run's states.
+    /// Only a pipeline's own learner, classifier or miner does: a learner's progress counts as the run's states.
     reports_progress: bool,
     algebra_plugins: Arc<Mutex<BTreeSet<PluginName>>>,
 }
@@ -140,9 +140,16 @@ impl Builder {
         })
     }
 
+    pub(crate) fn miner(&self, config: &Value, task: &Task) -> Result<Built<Box<dyn Miner>>> {
+        self.build(Role::Miner, config, Some(builtins::DEFAULT_MINER), |it, options, context| {
+            it.plugin.miner(&it.kind, options, task, context)
+        })
+    }
+
     /// The context that this builder lends to a component.
     fn context(&self, role: Role) -> Context {
-        let reports_progress = self.depth == 0 && matches!(role, Role::Learner | Role::Classifier);
+        let reports_progress =
+            self.depth == 0 && matches!(role, Role::Learner | Role::Classifier | Role::Miner);
         context(Self { depth: self.depth + 1, reports_progress, ..self.clone() })
     }
 

@@ -9,6 +9,7 @@ pub(super) fn plugins() -> Vec<Plugin> {
         surmise_lsharp::module(),
         surmise_oracles::module(),
         surmise_sfa_learners::module(),
+        surmise_state_merging::module(),
         surmise_stl_trees::module(),
         surmise_testers::module(),
     ]
@@ -16,6 +17,17 @@ pub(super) fn plugins() -> Vec<Plugin> {
 
 pub(super) const DEFAULT_ALGEBRA: &str = "intervals";
 pub(super) const DEFAULT_CLASSIFIER: &str = "stl-tree";
+pub(super) const DEFAULT_MINER: &str = "state-merging";
+
+/// The table of an algebra of just these letters.
+pub(crate) fn listing_algebra(letters: Vec<Value>) -> Value {
+    json!({ "kind": "equality", "values": letters })
+}
+
+/// The table of an algebra of all integers.
+pub(crate) fn integer_algebra() -> Value {
+    json!({ "kind": "intervals", "domain": "int" })
+}
 
 pub(super) fn default_learner(kind: Kind) -> &'static str {
     match kind {

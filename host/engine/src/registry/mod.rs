@@ -10,5 +10,7 @@ mod log_sink;
 mod refusal;
 
 pub(crate) use self::builder::{Builder, Built};
-pub(crate) use self::builtins::{pattern_oracle, pruning_option, thoroughness_option};
+pub(crate) use self::builtins::{
+    integer_algebra, listing_algebra, pattern_oracle, pruning_option, thoroughness_option,
+};
 pub use self::components::{Component, Registry, Sources};

@@ -43,5 +43,6 @@ function closedStates(sources) {
   });
 }
 
-const deadEnds = new Set((answersWords ? hopelessStates : closedStates)(listSources()));
+// What is unknown may lead anywhere.
+const deadEnds = new Set(DATA.partial ? [] : (answersWords ? hopelessStates : closedStates)(listSources()));
 const isDeadEnd = (state) => deadEnds.has(state);

@@ -2,6 +2,7 @@
 //
 // A transition is { from, to, input, output, letter }: `input` is an input or a guard, and `letter`
 // is something that takes it. `parse` and `spell` turn a typed word into letters and back.
+// A partial model lacks the transitions that are unknown.
 // A labeller is an acceptor of the words whose label is not the background, with a label in each state.
 "use strict";
 
@@ -29,6 +30,7 @@ function unknownInput(name, inputs) {
 }
 
 const unknownExample = (letter) => `This page knows one example of each guard, and ${visible(letter)} is not one here. Use \`surmise eval\`.`;
+const unknownStep = (letter) => `Unknown: nothing says what happens on ${visible(letter)} here.`;
 const sameWord = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 /** A word of inputs as people type it, if that reads back, and otherwise `json`. */
@@ -42,7 +44,8 @@ function mealyModel({ inputs, outputs, targets, answers }) {
   const split = nameSplitter(inputs);
   const transition = (from, column) => {
     const [at, input] = [from * inputs.length + column, inputs[column]];
-    return { from, to: targets[at], input, output: outputs[answers[at]], letter: input };
+    const output = outputs[answers[at]];
+    return output === undefined ? undefined : { from, to: targets[at], input, output, letter: input };
   };
 
   function parse(text, separators) {
@@ -55,12 +58,13 @@ function mealyModel({ inputs, outputs, targets, answers }) {
     headings: ["From", "Input", "Output", "To"],
     noun: "input",
     traceable: true,
-    leaving: (from) => inputs.map((_, column) => transition(from, column)),
+    leaving: (from) => inputs.map((_, column) => transition(from, column)).filter(Boolean),
     step: (from, letter) => (columns.has(letter) ? transition(from, columns.get(letter)) : undefined),
     accepts: () => false,
     parse,
     spell: (word) => spellInputs(word, parse, JSON.stringify(word)),
-    refusal: (letter) => unknownInput(letter, inputs),
+    refusal: (letter) => (columns.has(letter) ? unknownStep(letter) : unknownInput(letter, inputs)),
+    unknown: (from) => inputs.filter((_, column) => !transition(from, column)),
   };
 }
 
@@ -147,7 +151,7 @@ function sfaModel({ states, characters: wordsAreText }) {
       const typed = word.join("");
       return /^"|^ | $|^$/.test(typed) || typed !== visible(typed) ? JSON.stringify(typed) : typed;
     },
-    refusal: (letter) => (traceable ? `${valueOf(letter)} is outside the alphabet.` : unknownExample(letter)),
+    refusal: (letter) => (!traceable ? unknownExample(letter) : DATA.partial ? unknownStep(letter) : `${valueOf(letter)} is outside the alphabet.`),
   };
 }
 

@@ -12,11 +12,13 @@ function termTest(term) {
   return ({ from, to, input, output }) => from === state || to === state || mentions(input) || mentions(output) || mentions(labelOf(from)) || mentions(labelOf(to));
 }
 
-function tableRow({ from, to, input, output }) {
+/** `seen` is how often a log took it, if the model was mined. */
+function tableRow({ from, to, input, output }, seen) {
   const answer = (state) => (hasLabels ? [" ", html("span", { class: "output" }, visible(labelOf(state)))] : model.accepts(state) ? [" accepts"] : []);
   const end = (state) => html("td", {}, button({ class: "link" }, () => selectState(state, go), `s${state}`), ...answer(state));
   const outputCell = output === undefined ? [] : [html("td", { class: "output" }, visible(output))];
-  return html("tr", {}, end(from), html("td", {}, visible(input)), ...outputCell, end(to));
+  const seenCell = seen === undefined ? [] : [html("td", { class: "seen" }, formatNumber(seen))];
+  return html("tr", {}, end(from), html("td", {}, visible(input)), ...outputCell, end(to), ...seenCell);
 }
 
 /** Lists the first `most` transitions that match every term of the search. */
@@ -25,9 +27,9 @@ function fillTable(most = PAGE_ROWS) {
   const rows = document.createDocumentFragment();
   let [matches, total] = [0, 0];
   for (let state = 0; state < model.stateCount; state++) {
-    for (const transition of model.leaving(state)) {
+    for (const [at, transition] of model.leaving(state).entries()) {
       total++;
-      if (tests.every((test) => test(transition)) && matches++ < most) rows.append(tableRow(transition));
+      if (tests.every((test) => test(transition)) && matches++ < most) rows.append(tableRow(transition, DATA.seen?.[state]?.[at]));
     }
   }
   document.querySelector("#transitions tbody").replaceChildren(rows);
@@ -37,7 +39,8 @@ function fillTable(most = PAGE_ROWS) {
 }
 
 function setUpTable() {
-  document.querySelector("#transitions thead").append(html("tr", {}, ...model.headings.map((heading) => html("th", {}, heading))));
+  const headings = DATA.seen ? [...model.headings, "Seen"] : model.headings;
+  document.querySelector("#transitions thead").append(html("tr", {}, ...headings.map((heading) => html("th", {}, heading))));
   byId("search").oninput = () => fillTable();
   fillTable();
 }

@@ -92,6 +92,14 @@ function drawFold(steps, word, [one, many], open) {
   return html("details", open ? { open: "" } : {}, summary, ...groups.map((group) => choiceLine(group, word, Infinity)));
 }
 
+function drawUnknown(state) {
+  if (answersWords) return html("p", { class: "faint" }, "Any other letter is unknown here.");
+  const inputs = model.unknown(state);
+  if (!inputs.length) return "";
+  const summary = html("summary", {}, `${counted(inputs.length, "input")} ${inputs.length === 1 ? "is" : "are"} unknown here`);
+  return html("details", {}, summary, html("div", {}, ...joined(inputs.map((input) => symbol(input)), ", ")));
+}
+
 /** The room for its label in a state's pill. A longer label is cut short; the tooltip has the rest. */
 const labelWidth = hasLabels ? Math.min(DATA.labels.reduce((most, label) => Math.max(most, textWidth(visible(label))), 0), 120) : 0;
 
@@ -116,6 +124,7 @@ function showWalk(path) {
   byId("folds").replaceChildren(
     drawFold(staying, word, [`stays in s${state}`, `stay in s${state}`], !onward.length),
     drawFold(dying, word, ["leads to a dead end", "lead to a dead end"], !onward.length),
+    DATA.partial ? drawUnknown(state) : "",
   );
 }
 

@@ -1,13 +1,10 @@
 //! Rules that make an output of a reply, and capture values from it.
 
-mod phrase;
-
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use surmise_sdk::{Error, Result};
+use surmise_sdk::{Error, Result, parse_phrase};
 
-use self::phrase::Part;
 use crate::pattern::Pattern;
 use crate::variables::{Values, Variable, Variables, Watch};
 use crate::{readable, settings};
@@ -40,6 +37,14 @@ enum Output {
     Phrase(Vec<Part>),
 }
 
+#[derive(Clone, PartialEq)]
+enum Part {
+    Text(String),
+    Group(usize),
+    /// An HTTP reply's status.
+    Status,
+}
+
 /// What a pattern is looked for in.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Subject<'a> {
@@ -68,20 +73,24 @@ impl Rule {
     ) -> Result<Self> {
         let pattern = Pattern::new(rule.pattern).map_err(|error| error.at("pattern"))?;
         let inputs = settings::each(rule.inputs, |_, name| find_input(name, names));
+        let group = |name: &str| match pattern.group(name) {
+            Some(number) => Some(Part::Group(number)),
+            None => (rule.has_status && name == "status").then_some(Part::Status),
+        };
         let mut captures = Vec::new();
         for (name, value) in rule.capture {
             let blame = |error: Error| error.at(name).at("capture");
             let place = format!("rules[{}]", rule.index);
             let (variable, watch) = variables.capture(name, &place).map_err(blame)?;
-            let parts = phrase::parse(value, &pattern, rule.has_status).map_err(blame)?;
+            let parts = parse_phrase(value, Part::Text, group).map_err(blame)?;
             captures.push((variable, watch, parts));
         }
         let output = match rule.output {
             "" => Output::Dropped,
             text if !text.contains('$') => Output::Fixed(text.into()),
-            text => Output::Phrase(
-                phrase::parse(text, &pattern, rule.has_status).map_err(|it| it.at("output"))?,
-            ),
+            text => {
+                Output::Phrase(parse_phrase(text, Part::Text, group).map_err(|it| it.at("output"))?)
+            }
         };
         Ok(Self { pattern, inputs: inputs.map_err(|error| error.at("inputs"))?, output, captures })
     }

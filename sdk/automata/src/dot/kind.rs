@@ -18,6 +18,8 @@ pub const GUARDS_NOTE: &str = "// surmise: guards";
 pub enum Model {
     /// Each edge has an input and an output.
     Mealy(NamedMealy),
+    /// The same with unknown transitions, and the place of the first.
+    PartialMealy(NamedMealy, Error),
     /// A DFA, over the `equality` algebra of the file's letters.
     Dfa(SavedSfa),
     /// A Moore machine, over the same.
@@ -60,7 +62,12 @@ fn any_kind(text: &str, warnings: &mut Vec<Fault>) -> Result<Model, Fault> {
         let message = "this edge pushes or pops: a pushdown automaton has no finite model";
         return Err(Fault::new(graph.labels[label], message));
     } else if is_meant_as_mealy || paired.iter().any(|&it| graph.label(it).contains(SPACED_SLASH)) {
-        return Err(not_mealy);
+        if is_compact(text) {
+            return Err(not_mealy.with_help("this is a compact drawing, which is only for reading"));
+        }
+        let (model, own) = Reader::new(&graph, text, Edges::InputsAndOutputs).read_partial()?;
+        *warnings = own;
+        return Ok(Model::PartialMealy(model, not_mealy.locate(text)));
     } else if !any_accepts && are_probabilities(labels.iter().map(|&label| graph.label(label))) {
         return Err(Fault::stochastic(graph.labels[labels[0]]));
     }
@@ -116,8 +123,15 @@ fn is_from_release_1(text: &str) -> bool {
     let has = |start: &str| find_line(text, |line| line.starts_with(start)).is_some();
     let is_exact =
         has(r#"  s0 [label="s0", shape="#) && has(r#"  __start0 [label="", shape=none];"#);
-    let is_compact = has("  graph [fontname=Helvetica];") && has("  start [shape=point];");
-    text.starts_with("digraph model {") && (is_exact || is_compact)
+    text.starts_with("digraph model {") && is_exact || is_compact(text)
+}
+
+/// Whether it is laid out as a drawing in which one label stands for several inputs.
+fn is_compact(text: &str) -> bool {
+    let has = |start: &str| find_line(text, |line| line.starts_with(start)).is_some();
+    text.starts_with("digraph model {")
+        && has("  graph [fontname=Helvetica];")
+        && has("  start [shape=point];")
 }
 
 /// The offset of the first line that passes the test.

@@ -15,7 +15,7 @@ pub use kind::{GUARDS_NOTE, Model, read};
 pub use read::{read_mealy, read_mealy_with_warnings};
 pub use write::{write_labeller, write_mealy, write_sfa, write_symbolic_mealy};
 
-const MAX_TRANSITIONS: usize = 20_000_000;
+pub(crate) const MAX_TRANSITIONS: usize = 20_000_000;
 
 /// Why a DOT file is not a model, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -31,6 +31,7 @@ pub(super) struct Reader<'a> {
     pub graph: &'a Graph<'a>,
     text: &'a str,
     edges: Edges,
+    is_partial: bool,
     /// Each node's state; none for a node that only marks the start, or that was left out.
     states: Vec<Option<StateId>>,
     /// Each state's node.
@@ -74,6 +75,7 @@ impl<'a> Reader<'a> {
             graph,
             text,
             edges,
+            is_partial: false,
             states,
             nodes,
             inputs: IndexSet::new(),
@@ -96,6 +98,11 @@ impl<'a> Reader<'a> {
             outputs: self.outputs.into_iter().collect(),
         };
         Ok((model, warnings))
+    }
+
+    /// The same with [unknown](Transition::unknown) transitions where the file has none.
+    pub(super) fn read_partial(self) -> Result<(NamedMealy, Vec<Fault>), Fault> {
+        Self { is_partial: true, ..self }.read()
     }
 
     /// The initial state and every transition, of all states or else of those that can be reached.
@@ -246,13 +253,19 @@ impl<'a> Reader<'a> {
 
     fn table(&self, mut entries: Vec<Entry>) -> Result<Vec<Transition>, Fault> {
         entries.sort_by_key(|entry| (entry.from, entry.input));
-        let mut groups = entries.chunk_by(|a, b| (a.from, a.input) == (b.from, b.input));
+        if self.is_partial && self.nodes.len() * self.inputs.len() > MAX_TRANSITIONS {
+            return Err(Fault::too_many_transitions(0));
+        }
+        let mut groups = entries.chunk_by(|a, b| (a.from, a.input) == (b.from, b.input)).peekable();
         let mut table = Vec::with_capacity(entries.len());
         for (state, &node) in self.nodes.iter().enumerate() {
             for (letter, input) in self.inputs.iter().enumerate() {
                 let wanted = (StateId::new(state), Letter::new(letter));
-                let group = groups.next().filter(|group| (group[0].from, group[0].input) == wanted);
-                table.push(self.agreed(group.ok_or_else(|| self.missing(node, input))?)?);
+                table.push(match groups.next_if(|it| (it[0].from, it[0].input) == wanted) {
+                    Some(group) => self.agreed(group)?,
+                    None if self.is_partial => Transition::unknown(wanted.0),
+                    None => return Err(self.missing(node, input)),
+                });
             }
         }
         Ok(table)

@@ -12,7 +12,8 @@ pub fn write_mealy(model: &NamedMealy) -> String {
     let machine = &model.machine;
     // The reader takes a pattern that every label shares for the file's dialect.
     let all = |test: fn(&str) -> bool| {
-        machine.table().iter().all(|transition| test(&model.outputs[transition.output.index()]))
+        let mut known = machine.table().iter().filter(|transition| transition.is_known());
+        known.all(|transition| test(&model.outputs[transition.output.index()]))
     };
     let mut reserved = Vec::new();
     reserved.extend(all(|output| output.contains(SPACED_SLASH)).then_some('/'));
@@ -22,7 +23,9 @@ pub fn write_mealy(model: &NamedMealy) -> String {
 
     let mut dot = Writer::new(machine.states().map(|_| ("circle", None)));
     for from in machine.states() {
-        for (transition, input) in machine.row(from).iter().zip(&inputs) {
+        for (transition, input) in
+            machine.row(from).iter().zip(&inputs).filter(|it| it.0.is_known())
+        {
             let output = &outputs[transition.output.index()];
             dot.edge(from, transition.to, format_args!("{input}/{output}"));
         }

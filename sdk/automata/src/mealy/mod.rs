@@ -25,6 +25,19 @@ pub struct Transition {
     pub output: Output,
 }
 
+impl Transition {
+    /// Stands where nothing is known of what `state` does on an input. It loops, so it adds no state.
+    pub fn unknown(state: StateId) -> Self {
+        Self { to: state, output: Output::UNKNOWN }
+    }
+
+    /// Whether its output is known. Nothing is known of what follows one that is not.
+    #[inline]
+    pub fn is_known(&self) -> bool {
+        self.output != Output::UNKNOWN
+    }
+}
+
 /// A Mealy machine over the inputs `0..inputs`, whose outputs are handles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mealy {

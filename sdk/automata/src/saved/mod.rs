@@ -2,6 +2,7 @@
 //! without the algebra that made it.
 
 mod labeller;
+mod partial;
 mod symbolic_mealy;
 
 use indexmap::IndexSet;
@@ -9,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::labeller::{LabelledState, SavedLabeller};
+#[doc(hidden)]
+pub use self::partial::{PartialState, SavedPartial};
 pub use self::symbolic_mealy::{SavedBranch, SavedRow, SavedSymbolicMealy};
+use crate::dot::MAX_TRANSITIONS;
 use crate::mealy::Transition;
 use crate::sfa::{Edge, State};
 use crate::{Algebra, Mealy, NamedMealy, Output, Pick, Sfa, StateId};
@@ -36,15 +40,20 @@ struct MealyTransition {
 }
 
 impl SavedMealy {
-    /// Spells out every transition of `model`.
+    /// Spells out every known transition of `model`.
     pub fn new(model: &NamedMealy) -> Self {
-        let spell = |(transition, input): (&Transition, &String)| MealyTransition {
-            input: input.clone(),
-            output: model.outputs[transition.output.index()].clone(),
-            to: transition.to,
+        let spell = |(transition, input): (&Transition, &String)| {
+            let output = model.outputs.get(transition.output.index())?.clone();
+            Some(MealyTransition { input: input.clone(), output, to: transition.to })
         };
         let row = |state| MealyState {
-            transitions: model.machine.row(state).iter().zip(&model.inputs).map(spell).collect(),
+            transitions: model
+                .machine
+                .row(state)
+                .iter()
+                .zip(&model.inputs)
+                .filter_map(spell)
+                .collect(),
         };
         Self {
             inputs: model.inputs.clone(),
@@ -55,6 +64,14 @@ impl SavedMealy {
 
     /// The machine, or the reason why it is not complete and deterministic.
     pub fn load(self) -> Result<NamedMealy, String> {
+        self.load_as(false)
+    }
+
+    /// If it `is_partial`, a transition that it lacks is [unknown](Transition::unknown).
+    pub fn load_as(self, is_partial: bool) -> Result<NamedMealy, String> {
+        if is_partial && self.states.len().saturating_mul(self.inputs.len()) > MAX_TRANSITIONS {
+            return Err(format!("the machine has more than {MAX_TRANSITIONS} transitions"));
+        }
         let mut inputs = IndexSet::new();
         if let Some(twice) = self.inputs.iter().find(|&input| !inputs.insert(input)) {
             return Err(format!("input {twice:?} is listed twice"));
@@ -75,6 +92,7 @@ impl SavedMealy {
             for (transition, input) in row.into_iter().zip(&inputs) {
                 table.push(
                     transition
+                        .or(is_partial.then(|| Transition::unknown(StateId::new(number))))
                         .ok_or_else(|| format!("state {number} has no transition on {input:?}"))?,
                 );
             }
@@ -189,6 +207,12 @@ impl SavedSfa {
 
     /// The automaton over `algebra`, or the reason why it is not complete and deterministic.
     pub fn load<A: Algebra>(&self, algebra: &A) -> Result<Sfa<A::Predicate>, String> {
+        let sfa = self.unchecked(algebra)?;
+        sfa.check(algebra)?;
+        Ok(sfa)
+    }
+
+    fn unchecked<A: Algebra>(&self, algebra: &A) -> Result<Sfa<A::Predicate>, String> {
         let state = |(number, state): (usize, &SavedState)| {
             let edge = |edge: &SavedEdge| match algebra.predicate_from_json(&edge.guard) {
                 Ok(guard) => Ok(Edge { guard, to: edge.to }),
@@ -200,8 +224,6 @@ impl SavedSfa {
             })
         };
         let states = self.states.iter().enumerate().map(state).collect::<Result<_, String>>()?;
-        let sfa = Sfa { initial: self.initial, states };
-        sfa.check(algebra)?;
-        Ok(sfa)
+        Ok(Sfa { initial: self.initial, states })
     }
 }

@@ -93,6 +93,9 @@ impl Inquiry {
     pub(super) fn warn_if_refuted(&mut self, path: &Path) {
         let refutation = catch("Surmise", || {
             let (model, caveats) = SavedMachine::read(path)?;
+            if model.is_partial() {
+                return Ok(None);
+            }
             let model = adopt(&model, self.teacher.symbols_mut())?;
             let is_claimed =
                 |word: &Word| caveats.word_length.is_none_or(|limit| word.len() <= limit.get());

@@ -41,7 +41,11 @@ impl Setup {
         algebra: Option<&Value>,
     ) -> Result<(Self, Symbols)> {
         if pipeline.document["pipeline"] != settings::JOB_NAME {
-            return Err(Error::invalid("this command needs a `learn` pipeline").at("pipeline"));
+            let error = Error::invalid("this command needs a `learn` pipeline").at("pipeline");
+            return Err(match pipeline.document.get("log") {
+                Some(_) => error.with_help("`surmise departures` holds a log to a model"),
+                None => error,
+            });
         }
         let settings: Settings = pipeline.settings(settings::schema())?;
         let seconds = settings.limits.seconds.and_then(|it| Duration::try_from_secs_f64(it).ok());

@@ -40,6 +40,11 @@ pub enum Verdict {
 
 pub fn verify(assignment: Assignment<'_>, path: &Path) -> Result<Verification> {
     let (model, caveats) = SavedMachine::read(path)?;
+    if model.is_partial() {
+        return Err(Error::invalid("a tester needs a whole model, and this one is partial")
+            .in_file(path.display())
+            .with_help("test what it knows: write `surmise sample MODEL --cover` to a file, and give that to `--words`"));
+    }
     let (mut setup, mut symbols) = Setup::new(assignment, model.algebra())?;
     if let Some(length) = caveats.word_length {
         setup.limit_word_length(length.get());

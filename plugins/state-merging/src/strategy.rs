@@ -1,0 +1,86 @@
+//! Which searches are run on a log, and which of their machines is kept.
+
+use surmise_sdk::{Context, Result};
+
+use crate::evidence::Evidence;
+use crate::machine::Machine;
+use crate::red_blue::Candidate;
+use crate::sample::{Answers, Log, Sample};
+use crate::search::Search;
+use crate::tuning::{TUNING, Temperament};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Strategy<'a> {
+    pub context: &'a Context,
+    pub effort: f64,
+    /// The least share of garbled answers.
+    pub noise: f32,
+    pub most_states: usize,
+}
+
+impl Strategy<'_> {
+    /// `None` if the log needs too many states.
+    pub(crate) fn learn(self, log: Log<'_>) -> Result<Option<Machine>> {
+        let sample = Sample::new(log, TUNING.usual.counts_repeats)?;
+        let found = match log.answers {
+            Answers::EachStep => self.of_steps(&sample)?,
+            Answers::WholeWord { .. } => self.of_words([&sample, &Sample::new(log, true)?])?,
+        };
+        Ok(found.map(|found| Machine::new(found, log)))
+    }
+
+    fn search<'a>(&'a self, sample: &'a Sample, temperament: Temperament) -> Search<'a> {
+        let evidence = Evidence::new(sample, self.noise, temperament);
+        Search { sample, evidence, context: self.context }
+    }
+
+    fn run(&self, search: &Search<'_>) -> Result<Option<Candidate>> {
+        search
+            .greedy(self.most_states)?
+            .map(|greedy| search.improve(greedy, self.effort))
+            .transpose()
+    }
+
+    fn of_steps(self, sample: &Sample) -> Result<Option<Candidate>> {
+        let Some(usual) = self.run(&self.search(sample, TUNING.usual))? else {
+            return self.run(&self.search(sample, TUNING.plain));
+        };
+        // A tester leaves no transition untried, and taste would split its states by the order of its tests.
+        let is_better = |plain: &Candidate, known: f64| {
+            plain.size < TUNING.plain_share * usual.size
+                || plain.known_share() >= known
+                    && plain.states() <= usual.states()
+                    && usual.known_share() < 1.0
+                || plain.known_share() == 1.0 && plain.states() < usual.states()
+        };
+        let search = self.search(sample, TUNING.plain);
+        let plain = search.greedy(usual.states() + 2)?.filter(|plain| is_better(plain, 0.9));
+        let plain = plain.map(|plain| search.improve(plain, self.effort)).transpose()?;
+        Ok(plain.filter(|plain| is_better(plain, 1.0)).or(Some(usual)))
+    }
+
+    /// The smallest machine is most often the right one. `samples` are without and with repeats.
+    fn of_words(self, samples: [&Sample; 2]) -> Result<Option<Candidate>> {
+        let tasteful = samples.into_iter().flat_map(|sample| {
+            TUNING.for_words.map(|(taste, concentration)| {
+                (sample, Temperament { taste, concentration, ..TUNING.usual })
+            })
+        });
+        let (mut greedy, mut most_states, mut work) = (Vec::new(), self.most_states, 0);
+        for (sample, temperament) in [(samples[0], TUNING.plain)].into_iter().chain(tasteful) {
+            let search = self.search(sample, temperament);
+            let Some(found) = search.greedy(most_states)? else { continue };
+            (most_states, work) = (most_states.min(3 * found.states()), work + found.work);
+            greedy.push((search, found));
+            if work as f64 > TUNING.most_work * self.effort.max(1.0) {
+                break;
+            }
+        }
+        greedy.sort_by(|a, b| a.1.size.total_cmp(&b.1.size));
+        let mut found = Vec::new();
+        for (search, start) in greedy.into_iter().take(2) {
+            found.extend([start.clone(), search.improve(start, self.effort)?]);
+        }
+        Ok(found.into_iter().min_by(|a, b| a.size.total_cmp(&b.size)))
+    }
+}
