@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use surmise_sdk::{Error, Result};
+use unicode_normalization::UnicodeNormalization;
 
 // How to read a log: keys under `[log]`.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -181,4 +182,15 @@ impl RawLog {
         }
         Ok(())
     }
+}
+
+/// A warning if two of these different names are most likely one, spelt in two ways.
+pub fn lookalikes<'a>(nouns: &str, mut names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut folded = FxHashMap::default();
+    names.find_map(|name| {
+        let bare =
+            name.trim_end_matches('.').nfkc().filter(|it| !it.is_whitespace() && !it.is_control());
+        let other = folded.insert(String::from_iter(bare.flat_map(char::to_lowercase)), name)?;
+        Some(format!("the {nouns} {other:?} and {name:?} look alike, but count as two"))
+    })
 }

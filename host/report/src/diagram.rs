@@ -124,7 +124,8 @@ impl Diagram {
 
     fn of_states(initial: StateId, states: impl Iterator<Item = (bool, Vec<Arrow>)>) -> Self {
         let node = |(number, (accepting, arrows)): (usize, (bool, Vec<Arrow>))| {
-            let stays = arrows.iter().all(|arrow| arrow.to.index() == number);
+            // With no arrow, nothing is known of it.
+            let stays = !arrows.is_empty() && arrows.iter().all(|arrow| arrow.to.index() == number);
             let sink = stays && !accepting && number != initial.index();
             Node { accepting, label: Vec::new(), sink, arrows }
         };

@@ -53,6 +53,11 @@ impl Guessing {
         self.identification == Identification::Strict || self.counterexamples + 1 >= basis.len()
     }
 
+    /// With `known_states`, a last conjecture goes untested, and a guess from elsewhere would stay in it.
+    pub(crate) fn takes_advice(&self, basis: &Basis) -> bool {
+        self.known_states.is_none() && !self.is_strict(basis)
+    }
+
     fn is_strict_about(&self, output: Output, basis: &Basis) -> bool {
         self.is_strict(basis) || (self.may_be_complete(basis) && !self.fatal.contains(&output))
     }

@@ -3,6 +3,7 @@
 use surmise_sdk::{Context, Error, Hypothesis, Learner, Letter, Query, Result, Task, Teacher};
 
 use crate::Options;
+use crate::advice::Advice;
 use crate::consistency::Consistency;
 use crate::prior::Prior;
 use crate::rules::Rules;
@@ -20,7 +21,7 @@ impl LSharp {
         Ok(Self {
             rules: Rules::new(options, task, context)?,
             consistency: Consistency::default(),
-            priors: task.priors.iter().map(Prior::new).collect(),
+            priors: task.priors.iter().filter(|it| !Advice::suits(it)).map(Prior::new).collect(),
             twins: Twins::default(),
         })
     }
@@ -34,7 +35,10 @@ impl Learner for LSharp {
             priors.iter_mut().try_for_each(|prior| prior.rebuild(rules, teacher))?;
             rules.identify_frontier(teacher)?;
             twins.follow(rules, teacher)?;
-            if rules.seen.size() == size && !consistency.restore(rules, teacher)? {
+            if rules.seen.size() == size
+                && !consistency.restore(rules, teacher)?
+                && !rules.take_advice(teacher)?
+            {
                 break;
             }
         }

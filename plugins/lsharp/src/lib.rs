@@ -1,6 +1,7 @@
 //! `lsharp`: the L# learner for Mealy machines (Vaandrager, Garhewal, Rot and Wißmann, "A new approach
 //! for active automata learning based on apartness", 2022).
 
+mod advice;
 mod apartness;
 mod basis;
 mod confirmation;

@@ -87,7 +87,6 @@ impl Prior {
                     || rules.seen.basis.progress(slot).status == Status::Promoted
                     || rules.may_be_complete()
                     || !self.tried.insert((slot, sought))
-                    || !self.matches.iter().all(|&known| self.reference.tells_apart(sought, known))
                 {
                     continue;
                 }

@@ -12,20 +12,13 @@ use crate::tuning::TUNING;
 
 pub(crate) struct Reference {
     pub machine: Mealy,
-    is_partial: bool,
     separators: Separators,
     penalties: FxHashMap<(StateId, Letter), usize>,
 }
 
 impl Reference {
     pub(crate) fn new(machine: Mealy) -> Self {
-        let is_partial = !machine.table().iter().all(|step| step.is_known());
-        Self {
-            separators: Separators::new(&machine),
-            machine,
-            is_partial,
-            penalties: FxHashMap::default(),
-        }
+        Self { separators: Separators::new(&machine), machine, penalties: FxHashMap::default() }
     }
 
     /// Compares what the system did with what the model does from `state`.
@@ -44,7 +37,7 @@ impl Reference {
         }
     }
 
-    /// A word of known transitions that separates two of the model's states; empty if there is none.
+    /// A word that separates two of the model's states; empty if they are the same.
     pub(crate) fn separator(&self, a: StateId, b: StateId) -> Word {
         let shortest = self.separators.between(a, b);
         let is_suspect = |mut state| {
@@ -53,17 +46,8 @@ impl Reference {
                 self.penalty(std::mem::replace(&mut state, next), input) > 0
             })
         };
-        let is_known = |state| self.machine.walk(state, shortest).all(|step| step.is_known());
-        if !is_known(a) || !is_known(b) {
-            return self.least_suspect(a, b).unwrap_or_default();
-        }
         let detour = (is_suspect(a) || is_suspect(b)).then(|| self.least_suspect(a, b));
         detour.flatten().unwrap_or_else(|| shortest.to_vec())
-    }
-
-    /// Whether the model knows a difference between two states. A mined one keeps some apart on other grounds.
-    pub(crate) fn tells_apart(&self, a: StateId, b: StateId) -> bool {
-        !self.is_partial || !self.separator(a, b).is_empty()
     }
 
     fn penalty(&self, state: StateId, input: Letter) -> usize {
@@ -82,9 +66,6 @@ impl Reference {
             }
             for input in self.machine.inputs() {
                 let (x, y) = (self.machine.step(a, input), self.machine.step(b, input));
-                if !x.is_known() || !y.is_known() {
-                    continue;
-                }
                 let next = (x.output == y.output).then_some((x.to, y.to));
                 if next.is_none_or(|pair| pair.0 != pair.1 && !seen.contains(&pair)) {
                     let cost = cost + 1 + self.penalty(a, input) + self.penalty(b, input);

@@ -9,6 +9,7 @@ use surmise_sdk::automata::mealy::Transition;
 use surmise_sdk::{Context, Hypothesis, Letter, Result, StateId, Task, Teacher};
 
 use crate::Options;
+use crate::advice::Advice;
 use crate::basis::{Progress, Slot, Status};
 use crate::confirmation::Confirmations;
 use crate::counterexample::find_wrong_target;
@@ -25,6 +26,7 @@ pub(crate) struct Rules {
     /// Each new state with the state that it had passed for.
     pub splits: VecDeque<(StateId, StateId)>,
     pub context: Context,
+    advice: Vec<Advice>,
     conjectured_states: usize,
     separator: Separator,
     /// The slots of new states.
@@ -42,6 +44,7 @@ impl Rules {
             confirmations: Confirmations::default(),
             splits: VecDeque::new(),
             context: context.clone(),
+            advice: task.priors.iter().filter(|it| Advice::suits(it)).map(Advice::new).collect(),
             conjectured_states: 0,
             separator: Separator::new(options.sequences, inputs, context.rng()),
             unexplored: seen.basis.slots(StateId(0)).collect(),
@@ -76,6 +79,10 @@ impl Rules {
                 run.record(&outputs, &mut self.seen.tree)?;
                 if let Some(candidates) = self.guessing.candidates(&self.seen, run.slot, run.class)
                 {
+                    if let Some(advised) = self.advised(&candidates) {
+                        self.identify(&candidates, advised);
+                        continue;
+                    }
                     runs.extend(
                         match self.separator.go_on(run, &candidates, &self.guessing, &self.seen) {
                             None => self.apply_rule(&candidates, teacher)?,
@@ -97,12 +104,29 @@ impl Rules {
         match *candidates.states {
             [] => self.promote(candidates.slot, teacher)?,
             [only] => self.identify(candidates, only),
+            _ if let Some(advised) = self.advised(candidates) => self.identify(candidates, advised),
             _ => match self.separator.begin(candidates, &self.guessing, &self.seen) {
                 Separation::By(run) => return Ok(Some(run)),
                 Separation::OutOfReach { favourite } => self.identify(candidates, favourite),
             },
         }
         Ok(None)
+    }
+
+    /// The candidate that a partial prior names, if the tester will have a say.
+    fn advised(&self, candidates: &Candidates) -> Option<StateId> {
+        let guess = self.advice.iter().find_map(|advice| advice.guess(candidates, &self.seen));
+        guess.filter(|_| self.guessing.takes_advice(&self.seen.basis))
+    }
+
+    /// Corrects the hypothesis where a partial prior knows better, and says whether one did.
+    pub(crate) fn take_advice(&mut self, teacher: &mut dyn Teacher) -> Result<bool> {
+        for at in 0..self.advice.len() {
+            if let Some(word) = self.advice[at].counterexample(&mut self.seen, teacher)? {
+                return self.process_counterexample(&word, teacher);
+            }
+        }
+        Ok(false)
     }
 
     /// Corrects the hypothesis until it agrees with an observed word, and says whether it had to.

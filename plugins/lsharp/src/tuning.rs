@@ -42,6 +42,10 @@ pub(crate) struct Tuning {
     pub prior_detour: usize,
     /// How many pairs of states the search for such a separator may visit.
     pub prior_pairs: usize,
+    /// How many pairs of states are searched for a difference from a partial prior.
+    pub advice_pairs: usize,
+    /// Its advice is dropped once it has been wrong so many times more than right.
+    pub free_misses: usize,
 }
 
 pub(crate) const TUNING: Tuning = Tuning {
@@ -67,4 +71,6 @@ pub(crate) const TUNING: Tuning = Tuning {
     prior_evidence: 1000,
     prior_detour: 8,
     prior_pairs: 2000,
+    advice_pairs: 100_000,
+    free_misses: 4,
 };

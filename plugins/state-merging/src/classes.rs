@@ -24,9 +24,9 @@ pub(crate) enum Measure {
 
 /// Words over the letters `0..n`, numbered in the alphabet's order.
 pub(crate) struct Classes<'a> {
-    traces: &'a [Query<'a>],
+    pub traces: &'a [Query<'a>],
     /// The first letter of each class but the first, in order.
-    cuts: Vec<usize>,
+    pub cuts: Vec<usize>,
     /// For each letter, the traces that have it, each with a number that stands for its positions there.
     occurrences: Vec<Vec<(usize, u64)>>,
     whole: Rising,
@@ -160,7 +160,7 @@ impl<'a> Classes<'a> {
         entropy(&self.ranges()) < entropy(&singles) + 1e-3
     }
 
-    /// Adds the best cut for as long as one is worth it. After each, its neighbours may move or go.
+    /// Adds the best cut for as long as one is worth it.
     pub(crate) fn refine(&mut self, measure: Measure, context: &Context) -> Result<()> {
         let worth = if measure == Measure::Surprise { self.cost_of_cut() } else { 1e-3 };
         for _ in self.cuts.len()..TUNING.most_cuts {
@@ -172,30 +172,19 @@ impl<'a> Classes<'a> {
             else {
                 break;
             };
-            let at = self.cuts.partition_point(|&other| other < cut);
-            self.cuts.insert(at, cut);
-            let neighbours =
-                [Some(at + 1).filter(|&next| next < self.cuts.len()), at.checked_sub(1)];
-            for neighbour in neighbours.into_iter().flatten() {
-                self.cuts.remove(neighbour);
-                let ranges = self.ranges();
-                let moved = self.groups(&ranges, measure).best_cut(ranges[neighbour].clone());
-                if let Some((_, cut)) = moved.filter(|it| it.0 > worth) {
-                    self.cuts.insert(neighbour, cut);
-                }
-            }
+            self.cuts.insert(self.cuts.partition_point(|&other| other < cut), cut);
         }
         Ok(())
     }
 
     /// Moves each cut to where a machine over the classes gets most labels right. Long words have a say in
-    /// that, though no two of them look alike. Returns whether one moved.
-    pub(crate) fn fit(&mut self, machine: &Machine) -> bool {
-        let before = self.cuts.clone();
+    /// that, though no two of them look alike.
+    pub(crate) fn fit(&mut self, machine: &Machine) {
+        let reach = self.occurrences.len() / TUNING.spaced_cuts + 2;
         for at in 0..self.cuts.len() {
             let (ranges, own) = (self.ranges(), self.cuts[at]);
-            let first = (ranges[at].start + 1).max(own.saturating_sub(TUNING.reach));
-            let last = (ranges[at + 1].end - 1).min(own + TUNING.reach);
+            let first = (ranges[at].start + 1).max(own.saturating_sub(reach));
+            let last = (ranges[at + 1].end - 1).min(own + reach);
             let (mut errors, mut best) = (0, (0, own - first, first));
             for cut in first + 1..=last {
                 for (place, sign) in [(cut - 1, -1), (cut, 1)] {
@@ -208,7 +197,30 @@ impl<'a> Classes<'a> {
             }
             self.cuts[at] = best.2;
         }
-        self.cuts != before
+    }
+
+    /// The best cut of each class, and some that are evenly spaced, since long words show none.
+    pub(crate) fn promising_cuts(&self) -> Vec<usize> {
+        let (ranges, letters) = (self.ranges(), self.occurrences.len());
+        let mut groups = self.groups(&ranges, Measure::Surprise);
+        let mut cuts =
+            Vec::from_iter((1..TUNING.spaced_cuts).map(|at| at * letters / TUNING.spaced_cuts));
+        cuts.extend(ranges.into_iter().filter_map(|class| Some(groups.best_cut(class)?.1)));
+        cuts.retain(|cut| *cut > 0 && !self.cuts.contains(cut));
+        cuts.sort_unstable();
+        cuts.dedup();
+        cuts
+    }
+
+    /// What it costs to describe the cuts, a machine over the classes, and the words that it gets wrong.
+    pub(crate) fn cost(&self, machine: &Machine) -> f64 {
+        let all = self.traces.len();
+        let wrong = (0..all).filter(|&trace| self.is_wrong(trace, machine)).count();
+        let term = |count: usize| count as f64 * (count.max(1) as f64).ln();
+        let (states, classes) = (machine.states().count() as f64, (self.cuts.len() + 1) as f64);
+        self.size() + states * (1.0 + classes * (states + 1.0).ln()) + term(all)
+            - term(wrong)
+            - term(all - wrong)
     }
 
     fn is_wrong(&self, trace: usize, machine: &Machine) -> bool {

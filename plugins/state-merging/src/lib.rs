@@ -5,6 +5,7 @@
 //! of letters go in, and `guards` come out.
 
 mod classes;
+mod cutting;
 mod evidence;
 mod fold;
 mod guards;

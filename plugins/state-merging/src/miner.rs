@@ -8,9 +8,8 @@ use surmise_sdk::{
     Task, Word,
 };
 
-use crate::classes::{Classes, Measure};
+use crate::cutting::Cutter;
 use crate::guards::Letters;
-use crate::machine::Machine;
 use crate::sample::{Answers, Log};
 use crate::strategy::Strategy;
 use crate::tuning::TUNING;
@@ -55,7 +54,7 @@ impl Miner for StateMerging {
             &Alphabet::Inputs(letters) => {
                 let log = Log { traces, letters, answers: Answers::EachStep };
                 let machine =
-                    self.learn(log, self.options)?.ok_or_else(|| self.too_big(letters))?;
+                    self.strategy(letters).learn(log)?.ok_or_else(|| self.too_big(letters))?;
                 machine.to_mealy().map(Automaton::Mealy)
             }
             Alphabet::Symbolic(algebra) => self.mine_words(algebra, traces),
@@ -81,19 +80,9 @@ impl StateMerging {
         ))
     }
 
-    /// `None` if it needs too many states.
-    fn learn(
-        &self,
-        log: Log<'_>,
-        Options { effort, noise, .. }: Options,
-    ) -> Result<Option<Machine>> {
-        Strategy {
-            context: &self.context,
-            effort,
-            noise,
-            most_states: self.most_states(log.letters),
-        }
-        .learn(log)
+    fn strategy(&self, letters: usize) -> Strategy<'_> {
+        let Options { effort, noise, .. } = self.options;
+        Strategy { context: &self.context, effort, noise, most_states: self.most_states(letters) }
     }
 
     /// Tries the letters one by one, and in ranges, and keeps the smaller machine.
@@ -104,27 +93,21 @@ impl StateMerging {
         let ranked =
             Vec::from_iter(traces.iter().map(|it| it.word.iter().map(|it| ranks[it]).collect()));
         let answers = Answers::WholeWord { background: self.background(traces) };
-        let learn = |words: &[Word], letters, options| {
-            self.learn(Log { traces: &with_words(traces, words), letters, answers }, options)
+        let learn = |words: &[Word], letters| {
+            self.strategy(letters).learn(Log {
+                traces: &Log::with_words(traces, words),
+                letters,
+                answers,
+            })
         };
 
         let mut best = None;
         if letters.is_ordered && count > 2 {
-            let ranked = with_words(traces, &ranked);
-            let mut classes = Classes::new(&ranked, count);
-            classes.refine(Measure::Surprise, &self.context)?;
-            let rough = Options { effort: 0.0, noise: TUNING.sliver_noise, ..self.options };
-            for _ in 0..TUNING.fittings {
-                let machine = learn(&classes.words(), classes.ranges().len(), rough)?;
-                if !machine.is_some_and(|machine| classes.fit(&machine)) {
-                    break;
-                }
-            }
-            if self.options.noise == 0.0 {
-                classes.refine(Measure::Entropy, &self.context)?;
-            }
+            let ranked = Log::with_words(traces, &ranked);
+            let classes = Cutter { strategy: self.strategy(TUNING.most_cuts), answers }
+                .classes(&ranked, count)?;
             if count > TUNING.most_single_letters || classes.tell_labels_apart() {
-                let machine = learn(&classes.words(), classes.ranges().len(), self.options)?;
+                let machine = learn(&classes.words(), classes.ranges().len())?;
                 best = machine.map(|it| (it.size + classes.size(), it, classes.ranges()));
             }
         } else if count > MAX_LETTERS {
@@ -133,7 +116,7 @@ impl StateMerging {
             )));
         }
         if (!letters.is_ordered || count <= TUNING.most_single_letters)
-            && let Some(machine) = learn(&ranked, count, self.options)?
+            && let Some(machine) = learn(&ranked, count)?
             && best.as_ref().is_none_or(|(size, ..)| machine.size < *size)
         {
             best = Some((
@@ -156,8 +139,4 @@ impl StateMerging {
             .filter(|_| self.task.kind() == Kind::Labeller)
             .map_or(Output::REJECT, |run| run[0])
     }
-}
-
-fn with_words<'a>(traces: &[Query<'a>], words: &'a [Word]) -> Vec<Query<'a>> {
-    traces.iter().zip(words).map(|(trace, word)| Query { word, expected: trace.expected }).collect()
 }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use surmise_sdk::automata::tree::{NodeId, PrefixTree};
-use surmise_sdk::{Error, Letter, Output, Query, Result};
+use surmise_sdk::{Error, Letter, Output, Query, Result, Word};
 
 use crate::tuning::TUNING;
 
@@ -32,6 +32,15 @@ pub(crate) enum Answers {
 }
 
 impl Log<'_> {
+    /// The same answers to other words.
+    pub(crate) fn with_words<'a>(traces: &[Query<'a>], words: &'a [Word]) -> Vec<Query<'a>> {
+        traces
+            .iter()
+            .zip(words)
+            .map(|(trace, word)| Query { word, expected: trace.expected })
+            .collect()
+    }
+
     /// The input that ends a trace.
     pub(crate) fn end(&self) -> Letter {
         Letter::new(self.letters)

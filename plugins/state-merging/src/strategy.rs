@@ -29,6 +29,16 @@ impl Strategy<'_> {
         Ok(found.map(|found| Machine::new(found, log)))
     }
 
+    /// A small greedy machine that overlooks some answers, if there is one.
+    pub(crate) fn sketch(self, log: Log<'_>) -> Result<Option<Machine>> {
+        let (sample, lenient) =
+            (Sample::new(log, false)?, Self { noise: self.noise.max(TUNING.sliver_noise), ..self });
+        let found = lenient
+            .search(&sample, TUNING.sketching)
+            .greedy(self.most_states.min(TUNING.sketch_states))?;
+        Ok(found.map(|found| Machine::new(found, log)))
+    }
+
     fn search<'a>(&'a self, sample: &'a Sample, temperament: Temperament) -> Search<'a> {
         let evidence = Evidence::new(sample, self.noise, temperament);
         Search { sample, evidence, context: self.context }

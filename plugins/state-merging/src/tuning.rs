@@ -59,9 +59,15 @@ pub(crate) struct Tuning {
     pub most_cuts: usize,
     /// A rough machine overlooks this share of words, which lie between a cut and where it belongs.
     pub sliver_noise: f32,
-    /// Cuts are fitted to it so many times, each by so many letters at most.
+    /// Taste would split its states by the classes' sizes. Past so many states it is no help in cutting.
+    pub sketching: Temperament,
+    pub sketch_states: usize,
+    /// Cuts are fitted to it so many times.
     pub fittings: usize,
-    pub reach: usize,
+    /// In each of so many rounds, a new cut is tried in so many places, on a log of about so many events.
+    pub cutting_rounds: usize,
+    pub spaced_cuts: usize,
+    pub events_to_cut: usize,
     /// An ordered alphabet with more letters than this is only learned in ranges.
     pub most_single_letters: usize,
     /// Fewer letters in one state are no ground for guessing at the rest of an alphabet that has no order.
@@ -98,10 +104,14 @@ pub(crate) const TUNING: Tuning = Tuning {
     commoner: 2.0,
     shaken: 0.3,
     purity: 0.1,
-    most_cuts: 64,
+    most_cuts: 200,
     sliver_noise: 0.02,
     fittings: 3,
-    reach: 200,
+    sketching: Temperament { taste: 0.0, state_cost: 4.0, ..USUAL },
+    sketch_states: 100,
+    cutting_rounds: 24,
+    spaced_cuts: 12,
+    events_to_cut: 20_000,
     most_single_letters: 200,
     fewest_to_widen: 12,
 };

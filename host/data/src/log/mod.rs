@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use surmise_sdk::{Error, Result};
 use surmise_text::count;
 
-pub use crate::events::{Event, LogFlags, LogFormat, RawLog, Session, Shape, ValueId};
+pub use crate::events::{Event, LogFlags, LogFormat, RawLog, Session, Shape, ValueId, lookalikes};
 use crate::source::lines;
 use crate::table::{Written, read_events};
 use crate::{source, xlsx};
@@ -62,6 +62,9 @@ fn read_file(path: &Path, flags: &LogFlags, log: &mut RawLog) -> Result<()> {
 
 fn read_text(text: &str, flags: &LogFlags, log: &mut RawLog) -> Result<()> {
     let Some((number, first)) = lines(text).next() else { return Ok(()) };
+    // Below a comment, which is then refused as one.
+    let is_record =
+        |(_, line): (u32, &str)| line.starts_with(r#"{"word""#) && !first.starts_with('[');
     match flags.format {
         Some(LogFormat::Text) => {
             let event = |(line, text)| Event { input: log.text(text), output: None, line };
@@ -70,7 +73,7 @@ fn read_text(text: &str, flags: &LogFlags, log: &mut RawLog) -> Result<()> {
         }
         Some(LogFormat::Jsonl) => json_lines::read(text, flags, log),
         Some(LogFormat::Abbadingo) => abbadingo::read(text, log),
-        None if first.starts_with('{') => json_lines::read(text, flags, log),
+        None if first.starts_with('{') || lines(text).take(3).any(is_record) => json_lines::read(text, flags, log),
         None if first.strip_prefix('[').is_some_and(|it| it.is_empty() || it.starts_with(['{', '"'])) => {
             Err(Error::invalid("this is a JSON list, where each line must be an object")
                 .in_file(log.here(number))

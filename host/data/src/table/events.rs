@@ -9,10 +9,10 @@ use super::decode::Decoder;
 use super::header::{Header, SEPARATORS, Top};
 use super::layout::Layout;
 use super::roles::{DATETIME_NAMES, TIME_NAMES, column, usual_column};
-use super::split::{Line, Position, SPACES, Text};
+use super::split::{Line, SPACES, Text};
 use super::whole::Written;
 use crate::cells::{self, quote};
-use crate::events::{Event, LogFlags, RawLog, Session, Shape};
+use crate::events::{Event, LogFlags, RawLog, Session, Shape, lookalikes};
 use crate::flags::DataFlags;
 
 const TRACE_NAMES: [&str; 11] = [
@@ -32,6 +32,7 @@ const INPUT_NAMES: [&str; 6] = ["input", "request", "command", "action", "event"
 const OUTPUT_NAMES: [&str; 6] = ["output", "response", "reply", "answer", "result", "status"];
 const LABEL_NAMES: [&str; 3] = ["label", "class", "accepted"];
 const STEP_NAMES: [&str; 2] = ["step", "seq"];
+const FEW_TRACES: usize = 1000;
 
 /// The positions of a table's columns.
 struct Roles {
@@ -139,8 +140,9 @@ fn find_header(text: Text, written: Written, file: &str, flags: &LogFlags) -> Re
     let time = Roles::find(&names, flags).time.filter(|_| flags.columns.is_none());
     let is_unit = |cell: &str| !cell.is_empty() && !cell.contains(|it: char| it.is_ascii_digit());
     let units = below.next_if(|row| time.is_some_and(|time| is_unit(row.cell(time)))).cloned();
+    let title = top.rows[..at].last().filter(|_| flags.columns.is_some());
     let start = match flags.columns {
-        Some(_) => Position::default(),
+        Some(_) => title.map(|title| title.end).unwrap_or_default(),
         None => units.as_ref().unwrap_or(row).end,
     };
     Ok(Header {
@@ -152,7 +154,7 @@ fn find_header(text: Text, written: Written, file: &str, flags: &LogFlags) -> Re
             .collect(),
         units: units.into_iter().collect(),
         line: row.line,
-        doubtful_title: None,
+        doubtful_title: title.map(|title| title.line),
         is_final: true,
         names,
     })
@@ -203,6 +205,9 @@ pub(crate) fn read_events(
         .units
         .iter()
         .for_each(|row| log.warn(format!("line {} was read as a row of units", row.line)));
+    if let Some(line) = header.doubtful_title {
+        log.warn(format!("the lines up to {line} do not fit `columns`, and were read as a title"));
+    }
     if let Some(time) = name(table.roles.time).filter(|_| table.put_in_order()) {
         log.warn(format!(
             "rows were put in the order of `{time}`; `ignore` that column to keep the file's order"
@@ -224,6 +229,11 @@ pub(crate) fn read_events(
         }
         _ => {}
     }
+    // Tokens that name sessions are often told apart by letter case alone.
+    let traces = (0..table.sessions.len())
+        .map(|at| decoder.trace(at).0)
+        .filter(|_| table.sessions.len() <= FEW_TRACES);
+    lookalikes("traces", traces).into_iter().for_each(|warning| log.warn(warning));
     let first = log.sessions.len();
     for (at, (session, _)) in table.sessions.into_iter().enumerate() {
         let name = table.roles.trace.map(|_| decoder.trace(at).0.to_string());

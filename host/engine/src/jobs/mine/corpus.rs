@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
-use surmise_data::log::{RawLog, Session, Shape, ValueId};
+use surmise_data::log::{RawLog, Session, Shape, ValueId, lookalikes};
 use surmise_sdk::{Algebra, DynAlgebra, Error, Letter, Output, Query, Result, Task, Word};
 use surmise_text::grouped;
 
@@ -27,7 +27,7 @@ pub(super) struct Corpus {
 impl Corpus {
     /// `algebra` is the pipeline's table, or `null`.
     pub(super) fn new(
-        log: RawLog,
+        mut log: RawLog,
         algebra: &Value,
         builder: &Builder,
         secrets: &Secrets,
@@ -47,7 +47,7 @@ impl Corpus {
         };
         let (mut letters, mut outputs) =
             (vec![None; log.values.len()], vec![None; log.values.len()]);
-        let (mut words, mut answers) = (Vec::new(), Vec::new());
+        let (mut words, mut answers) = (Vec::new(), Vec::<Vec<Output>>::new());
         for session in &log.sessions {
             let mut word = Word::with_capacity(session.events.len());
             for event in &session.events {
@@ -69,6 +69,15 @@ impl Corpus {
             };
             answers.push(logged(session).map(&mut output).collect());
             words.push(word);
+        }
+        log.warnings.extend(lookalikes("inputs", symbols.inputs().iter().map(String::as_str)));
+        log.warnings.extend(lookalikes("answers", symbols.outputs().iter().map(String::as_str)));
+        let mut all = answers.iter().flatten();
+        if let Some(&only) = all.next().filter(|&first| all.all(|other| other == first)) {
+            let only = symbols.output_to_json(only);
+            log.warnings.push(format!(
+                "every answer is {only}, so the log cannot show which words get another"
+            ));
         }
         Ok(Self { log, symbols, words, answers })
     }

@@ -128,7 +128,7 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
     }
     let dissent = Dissent::new(&census, &corpus);
     let doubt = held_out.filter(|it| it.traces >= 10 && it.error() > 0.5).map(|_| {
-        "most held-out traces were not predicted; the model needs a longer log, or `rules` that make fewer inputs and outputs".into()
+        "most held-out traces were not predicted; the model needs a longer log, `rules` that make fewer inputs and outputs, or `miner.noise` if some are garbled".into()
     });
     let summary = Summary {
         pipeline: JOB_NAME,
