@@ -20,6 +20,7 @@ SECTIONS = (
     "web",
     "questions",
     "noise",
+    "mining",
     "stl",
     "monitor",
 )

@@ -6,6 +6,7 @@ import json
 import random
 import sys
 import time
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,9 +61,10 @@ def read(path: Path) -> list[Trace]:
 
 
 def aalpy(algorithm: str, log: list[Trace], fresh: list[Trace]) -> tuple[int, float]:
-    """How many fresh traces it gets wrong, and its CPU time. An acceptor rejects where it has no transition."""
+    """Its mistakes on fresh traces, and its CPU time. An acceptor rejects where it has no transition."""
     from aalpy.learning_algs import run_EDSM, run_RPNI
 
+    warnings.simplefilter("ignore")
     is_mealy = isinstance(log[0].answer, list)
     if is_mealy:
         steps = ((trace, at) for trace in log for at in range(len(trace.word)))

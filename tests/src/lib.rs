@@ -44,8 +44,8 @@ pub fn library(plugin: &str) -> PathBuf {
         .join(format!("{DLL_PREFIX}surmise_{}_dylib{DLL_SUFFIX}", plugin.replace('-', "_")))
 }
 
-pub const PLUGINS: [&str; 6] =
-    ["algebras", "lsharp", "oracles", "sfa-learners", "stl-trees", "testers"];
+pub const PLUGINS: [&str; 7] =
+    ["algebras", "lsharp", "oracles", "sfa-learners", "state-merging", "stl-trees", "testers"];
 
 /// A scratch folder in which `surmise` runs, cut off from the user's own plugins.
 pub struct Sandbox(tempfile::TempDir);

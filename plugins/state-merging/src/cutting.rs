@@ -25,7 +25,7 @@ impl Cutter<'_> {
         let mut classes = Classes::new(traces, letters);
         classes.cuts = self.search(Classes::new(&some, letters))?;
         self.fit(&mut classes)?;
-        if self.strategy.noise == 0.0 {
+        if self.strategy.noise.is_none_or(|noise| noise == 0.0) {
             classes.refine(Measure::Entropy, self.strategy.context)?;
         }
         Ok(classes)

@@ -10,6 +10,13 @@ use surmise_sdk::{Letter, Output};
 use crate::sample::{Sample, Tally};
 use crate::tuning::{TUNING, Temperament};
 
+/// The outvoted answers of one fold.
+#[derive(Default)]
+pub(crate) struct Conflicts {
+    found: f32,
+    expected: f32,
+}
+
 pub(crate) struct Evidence {
     /// For each step, what it costs to state its output.
     rarity: Vec<f32>,
@@ -56,17 +63,40 @@ impl Evidence {
         self.rarity[step as usize]
     }
 
-    #[inline]
-    pub(crate) fn noise(&self, input: Letter) -> f32 {
-        self.noise[input.index()]
+    /// What is lost by joining two tallies, if their outputs differ. `None` if noise cannot explain that, or
+    /// cannot explain it together with the fold's earlier conflicts.
+    #[inline(always)]
+    pub(crate) fn conflict(
+        &self,
+        input: Letter,
+        [ours, theirs]: [Tally; 2],
+        so_far: &mut Conflicts,
+    ) -> Option<f32> {
+        let (noise, agree) = (self.noise[input.index()], ours.step == theirs.step);
+        if noise == 0.0 {
+            return agree.then_some(0.0);
+        }
+        let loser = if ours.lead < theirs.lead { ours } else { theirs };
+        let (lead, is_telling) = (loser.lead as f32, noise < TUNING.varying);
+        if is_telling {
+            // Of two single answers, either may be the garbled one.
+            so_far.expected +=
+                noise * (loser.count + u32::from(ours.count + theirs.count == 2)) as f32;
+            so_far.found += if agree { 0.0 } else { lead };
+        }
+        if agree {
+            return Some(0.0);
+        }
+        let is_noise = !is_excessive(lead, noise * loser.count as f32)
+            && !is_excessive(so_far.found, so_far.expected);
+        is_noise.then(|| (lead * self.garbling[input.index()] - self.rarity(loser.step)).max(0.0))
     }
 
-    /// What is lost by outvoting `loser`, unless noise cannot explain that.
-    #[inline]
-    pub(crate) fn conflict(&self, input: Letter, loser: Tally) -> Option<f32> {
-        let (noise, lead) = (self.noise(input), loser.lead as f32);
-        (noise > 0.0 && !is_excessive(lead, noise * loser.count as f32))
-            .then(|| (lead * self.garbling[input.index()] - self.rarity(loser.step)).max(0.0))
+    /// How many more were outvoted than noise explains, if they are far more.
+    pub(crate) fn unrest(&self, input: Letter, tally: Tally) -> f32 {
+        let (found, expected) =
+            (tally.dissent() as f32, self.noise[input.index()] * tally.count as f32);
+        if is_excessive(found, expected) { found - expected } else { 0.0 }
     }
 
     /// What it says that two nodes have both taken `input`, so many times.
@@ -98,7 +128,7 @@ impl Evidence {
 
 /// Whether so many garbled outputs are far more than the number expected, by a Poisson deviance.
 #[inline]
-pub(crate) fn is_excessive(found: f32, expected: f32) -> bool {
+fn is_excessive(found: f32, expected: f32) -> bool {
     found > expected.max(1.0)
         && found * (found / expected).ln() - found + expected > TUNING.deviance
 }
@@ -109,12 +139,15 @@ fn noise(sample: &Sample, least: f32) -> Vec<f32> {
         let included = sample.repeats.iter().enumerate().filter(|it| is_included(it.0));
         let (differing, all) =
             included.fold((0, 0), |sum, (_, it)| (sum.0 + it.differing, sum.1 + it.all));
-        (differing as f32 / all.max(1) as f32).min(0.5)
+        // Too low a rate makes a state of each error, so this is about one standard deviation up.
+        let likely = differing as f32 + (differing as f32).sqrt() + differing.min(1) as f32;
+        (likely / all.max(1) as f32).min(0.5)
     };
     let overall = rate(&|_| true);
     let varies = |input: usize| {
         let own = sample.repeats[input];
-        is_excessive(own.differing as f32, overall * own.all as f32)
+        own.differing >= TUNING.fewest_varying
+            && is_excessive(own.differing as f32, overall * own.all as f32)
     };
     let usual = rate(&|input| !varies(input)).max(least);
     let own = |input| if varies(input) { rate(&|other| other == input).max(usual) } else { usual };
@@ -153,7 +186,9 @@ impl Rising {
     fn joined(&self, a: u32, b: u32) -> f32 {
         match (a.min(b), a.max(b)) {
             (0, _) => 0.0,
-            (1, more) => (self.base as f32 + more as f32).ln() - self.table[1] as f32,
+            (1, more) if more + 1 >= Self::TABULATED as u32 => {
+                (self.base as f32 + more as f32).ln() - self.table[1] as f32
+            }
             _ => (self.at(a + b) - self.at(a) - self.at(b)) as f32,
         }
     }

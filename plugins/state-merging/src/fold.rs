@@ -4,7 +4,7 @@
 
 use surmise_sdk::{Letter, StateId};
 
-use crate::evidence::{Evidence, is_excessive};
+use crate::evidence::{Conflicts, Evidence};
 use crate::sample::{NONE, Node, Sample, Tally};
 use crate::tuning::TUNING;
 
@@ -35,6 +35,13 @@ impl Cell {
 pub(crate) struct Support {
     pub outputs: f32,
     pub tastes: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Care {
+    None,
+    Check,
+    Weigh,
 }
 
 enum Change {
@@ -122,7 +129,7 @@ impl<'a> Folder<'a> {
 
     /// A fold that nothing can refuse.
     fn absorb(&mut self, into: Place, node: u32) {
-        self.fold::<false>(into, node, usize::MAX);
+        self.fold(into, node, Care::None);
         self.changes.clear();
     }
 
@@ -130,7 +137,7 @@ impl<'a> Folder<'a> {
     pub(crate) fn promote(&mut self, cell: usize, blue: u32) -> StateId {
         let state = self.add_state();
         self.cells[cell].to = Place::Red(state);
-        self.fold::<false>(Place::Red(state), blue, usize::MAX);
+        self.fold(Place::Red(state), blue, Care::None);
         state
     }
 
@@ -146,21 +153,30 @@ impl<'a> Folder<'a> {
         row.iter().all(Cell::is_empty)
     }
 
-    /// Merges the blue node behind `cell` into `state`, for at most so many pairs of nodes. `None` if the log
-    /// rules that out. Either way it must be kept or taken back.
-    pub(crate) fn merge(
-        &mut self,
-        cell: usize,
-        blue: u32,
-        state: StateId,
-        most: usize,
-    ) -> Option<Support> {
-        self.changes.push(Change::Cell(cell as u32, self.cells[cell]));
-        self.cells[cell].to = Place::Red(state);
-        self.fold::<true>(Place::Red(state), blue, most)
+    /// What the nearest nodes say for merging the blue node behind `cell` into `state`, unless they rule it out.
+    pub(crate) fn weigh(&mut self, cell: usize, blue: u32, state: StateId) -> Option<Support> {
+        self.redirect(cell, state);
+        let support = self.fold(Place::Red(state), blue, Care::Weigh);
+        self.take_back();
+        support
     }
 
-    /// Returns the cells that have changed.
+    /// Merges it, unless any node rules that out.
+    pub(crate) fn merge(&mut self, cell: usize, blue: u32, state: StateId) -> bool {
+        self.redirect(cell, state);
+        let holds = self.fold(Place::Red(state), blue, Care::Check).is_some();
+        if !holds {
+            self.take_back();
+        }
+        holds
+    }
+
+    fn redirect(&mut self, cell: usize, state: StateId) {
+        self.changes.push(Change::Cell(cell as u32, self.cells[cell]));
+        self.cells[cell].to = Place::Red(state);
+    }
+
+    /// Returns the cells that a merge or a promotion has changed.
     pub(crate) fn keep(&mut self) -> impl Iterator<Item = (usize, Cell)> {
         self.changes.drain(..).filter_map(|change| match change {
             Change::Cell(cell, _) => Some((cell as usize, self.cells[cell as usize])),
@@ -168,7 +184,7 @@ impl<'a> Folder<'a> {
         })
     }
 
-    pub(crate) fn take_back(&mut self) {
+    fn take_back(&mut self) {
         while let Some(change) = self.changes.pop() {
             match change {
                 Change::Cell(at, cell) => self.cells[at as usize] = cell,
@@ -179,14 +195,17 @@ impl<'a> Folder<'a> {
     }
 
     /// Breadth first, since the nearest nodes have seen the most.
-    fn fold<const WEIGHS: bool>(&mut self, into: Place, node: u32, most: usize) -> Option<Support> {
-        let (evidence, mut support) = (self.evidence, Support::default());
-        let (mut conflicts, mut expected) = (0.0, 0.0);
+    #[inline(always)]
+    fn fold(&mut self, into: Place, node: u32, care: Care) -> Option<Support> {
+        let (evidence, mut support, mut conflicts) =
+            (self.evidence, Support::default(), Conflicts::default());
+        let weighs_taste = care == Care::Weigh && evidence.temperament.taste > 0.0;
+        let most = if care == Care::Weigh { TUNING.trial_pairs } else { usize::MAX };
         self.pairs.clear();
         self.pairs.push((into, node));
         let (mut next, mut level_end, mut share) = (0, 1, 1.0);
         while let Some(&(into, node)) = self.pairs.get(next).filter(|_| next < most) {
-            if next == level_end {
+            if care == Care::Weigh && next == level_end {
                 (level_end, share) = (self.pairs.len(), share * self.sample.fading);
             }
             next += 1;
@@ -196,28 +215,25 @@ impl<'a> Folder<'a> {
                     self.nodes[child as usize];
                 self.work += 1;
                 if let Some(Cell { tally: ours, to }) = self.join(into, input, child) {
-                    if WEIGHS {
-                        let loser = if ours.lead < theirs.lead { ours } else { theirs };
-                        expected += evidence.noise(input)
-                            * (loser.count + u32::from(ours.count + theirs.count == 2)) as f32;
-                        if ours.step == theirs.step {
-                            support.outputs += share * evidence.rarity(ours.step);
-                        } else {
-                            support.outputs -= evidence.conflict(input, loser)?;
-                            conflicts += loser.lead as f32;
-                            if is_excessive(conflicts, expected) {
-                                return None;
-                            }
-                        }
+                    if care != Care::None {
+                        support.outputs -=
+                            evidence.conflict(input, [ours, theirs], &mut conflicts)?;
+                    }
+                    if care == Care::Weigh && ours.step == theirs.step {
+                        support.outputs += share * evidence.rarity(ours.step);
+                    }
+                    if weighs_taste {
                         support.tastes +=
                             share * evidence.shared_taste(input, ours.weight, theirs.weight);
                     }
-                    self.pairs.extend((first_child != NONE).then_some((to, child)));
+                    if first_child != NONE {
+                        self.pairs.push((to, child));
+                    }
                 }
                 child = next_sibling;
             }
             let before = self.add_weight(into, onward);
-            if WEIGHS {
+            if weighs_taste {
                 support.tastes -= share * evidence.expected_taste(before, onward);
             }
         }
@@ -225,7 +241,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Adds the step into `child` to a place, and returns the one that it had on that input.
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, into: Place, input: Letter, child: u32) -> Option<Cell> {
         let tally = self.nodes[child as usize].tally;
         let parent = match into {
@@ -256,7 +272,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Returns the weight that it had.
-    #[inline]
+    #[inline(always)]
     fn add_weight(&mut self, place: Place, weight: u32) -> u32 {
         let onward = match place {
             Place::Red(state) => {

@@ -14,6 +14,8 @@ pub(crate) struct Machine {
     outputs: Vec<Output>,
     /// What it costs to describe it and the answers that it outvotes, in nats.
     pub size: f64,
+    /// How many answers it outvotes, and how many different ones those are.
+    pub outvoted: (u32, u32),
 }
 
 impl Machine {
@@ -39,7 +41,17 @@ impl Machine {
                 state = targets[cell].unwrap_or(state);
             }
         }
-        Self { width, targets, outputs: leaders.into_iter().map(|it| it.1).collect(), size }
+        let lost = votes
+            .into_iter()
+            .filter(|&((cell, output), count)| count > 0 && output != leaders[cell].1);
+        let outvoted = lost.fold((0, 0), |sum, (_, count)| (sum.0 + count, sum.1 + 1));
+        Self {
+            width,
+            targets,
+            outputs: leaders.into_iter().map(|it| it.1).collect(),
+            size,
+            outvoted,
+        }
     }
 
     pub(crate) fn states(&self) -> impl Iterator<Item = StateId> + use<> {

@@ -28,9 +28,10 @@ pub(crate) struct Options {
     #[schemars(range(min = 0, max = 1_000_000))]
     effort: f64,
     /// The least share of answers that are taken to be garbled, and may be outvoted. It is raised to what
-    /// the log's contradictions show, so with 0 a log that has none is reproduced exactly.
+    /// the log's contradictions show, so with 0 a log that has none is reproduced exactly. Default: 0, unless the
+    /// log hardly repeats itself and scattered errors explain it far better.
     #[schemars(range(min = 0, max = 0.5))]
-    noise: f32,
+    noise: Option<f32>,
     /// A log that needs more states than this is refused.
     #[schemars(range(min = 1))]
     max_states: usize,
@@ -38,7 +39,7 @@ pub(crate) struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { effort: 1.0, noise: 0.0, max_states: 2_000 }
+        Self { effort: 1.0, noise: None, max_states: 2_000 }
     }
 }
 

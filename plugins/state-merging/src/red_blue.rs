@@ -25,6 +25,8 @@ pub(crate) struct Candidate {
     pub targets: Vec<Option<StateId>>,
     /// How many traces take each.
     pub counts: Vec<u32>,
+    /// For each state, by how much the most dissent on one of its inputs passes what noise explains.
+    pub unrest: Vec<f32>,
     /// The length of its description and the log's, in nats.
     pub cost: f64,
     /// The part of that which no temperament sways: its transitions, and the answers that it outvotes.
@@ -145,9 +147,7 @@ impl<'a> RedBlue<'a> {
             {
                 continue;
             }
-            let support = self.folder.merge(cell, blue, state, TUNING.trial_pairs);
-            self.folder.take_back();
-            if let Some(Support { outputs, tastes }) = support {
+            if let Some(Support { outputs, tastes }) = self.folder.weigh(cell, blue, state) {
                 let score = promotion - self.habits.cost(origin, Some(state), states)
                     + outputs
                     + taste * tastes;
@@ -155,13 +155,8 @@ impl<'a> RedBlue<'a> {
             }
         }
         self.merges.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let merged = self.merges.iter().map(|merge| merge.1).find(|&state| {
-            let holds = self.folder.merge(cell, blue, state, usize::MAX).is_some();
-            if !holds {
-                self.folder.take_back();
-            }
-            holds
-        });
+        let merged =
+            self.merges.iter().map(|it| it.1).find(|&state| self.folder.merge(cell, blue, state));
         let to = merged.unwrap_or_else(|| self.folder.promote(cell, blue));
         self.habits.add(origin, to);
         let inputs = self.sample.inputs;
@@ -180,6 +175,7 @@ impl<'a> RedBlue<'a> {
         let mut found = Candidate {
             targets: Vec::new(),
             counts: Vec::new(),
+            unrest: Vec::new(),
             cost: 0.0,
             size: 0.0,
             inputs,
@@ -206,6 +202,10 @@ impl<'a> RedBlue<'a> {
                 })));
             }
             let taken = row.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+            let unrest = taken
+                .clone()
+                .map(|(input, cell)| self.evidence.unrest(Letter::new(input), cell.tally));
+            found.unrest.push(unrest.fold(0.0, f32::max));
             let [outputs, choices] = self
                 .evidence
                 .costs_of_row(taken.map(|(input, cell)| (Letter::new(input), cell.tally)));

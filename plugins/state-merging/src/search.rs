@@ -76,12 +76,19 @@ impl Search<'_> {
 fn ruin(machine: &Candidate, rng: &mut Rng) -> Option<(Vec<Option<StateId>>, Option<Order>)> {
     let Candidate { targets, counts, inputs, .. } = machine;
     let taken = Vec::from_iter((0..targets.len()).filter(|&at| targets[at].is_some()));
+    // Outvoted answers that gather in one state show that two have been taken for one.
+    let unrest = |&at: &usize| targets[at].map_or(0.0, |to| machine.unrest[to.index()]);
+    let follows_unrest = machine.unrest.iter().any(|&it| it > 0.0) && rng.random();
     // A common transition is seldom wrong, but does the most harm when it is.
-    let cell = *taken.choose_weighted(rng, |&at| f64::from(counts[at]).sqrt()).ok()?;
+    let weight = |at: &usize| {
+        f64::from(counts[*at]).sqrt() * if follows_unrest { unrest(at).into() } else { 1.0 }
+    };
+    let cell = *taken.choose_weighted(rng, weight).ok().or(taken.first())?;
     let (target, state) = (targets[cell], StateId::new(rng.random_range(0..machine.states())));
     let is_within = |at: usize, share: f32| counts[at] as f32 <= share * counts[cell] as f32;
     let traffic = Vec::from_iter(counts.chunks(*inputs).map(|row| row.iter().sum::<u32>()));
-    let kind = *MOVES.choose_weighted(rng, |&kind| TUNING.moves[kind as usize]).ok()?;
+    let moves = if follows_unrest { &[Move::Redirect, Move::Split][..] } else { &MOVES };
+    let kind = *moves.choose_weighted(rng, |&kind| TUNING.moves[kind as usize]).ok()?;
     let mut plan = targets.clone();
     for at in taken {
         let is_open = match kind {

@@ -7,14 +7,14 @@ use crate::machine::Machine;
 use crate::red_blue::Candidate;
 use crate::sample::{Answers, Log, Sample};
 use crate::search::Search;
-use crate::tuning::{TUNING, Temperament};
+use crate::tuning::{HiddenNoise, TUNING, Temperament};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Strategy<'a> {
     pub context: &'a Context,
     pub effort: f64,
-    /// The least share of garbled answers.
-    pub noise: f32,
+    /// The least share of garbled answers, if the user has said.
+    pub noise: Option<f32>,
     pub most_states: usize,
 }
 
@@ -26,13 +26,44 @@ impl Strategy<'_> {
             Answers::EachStep => self.of_steps(&sample)?,
             Answers::WholeWord { .. } => self.of_words([&sample, &Sample::new(log, true)?])?,
         };
-        Ok(found.map(|found| Machine::new(found, log)))
+        let noisy = self.with_hidden_noise(log, &sample, found.as_ref())?;
+        Ok(noisy.or_else(|| found.map(|found| Machine::new(found, log))))
+    }
+
+    /// A log that seldom repeats a question may be garbled without contradicting itself. That is believed if it
+    /// gives a far smaller machine, and what is outvoted is scattered: real behaviour would recur.
+    fn with_hidden_noise(
+        self,
+        log: Log<'_>,
+        sample: &Sample,
+        exact: Option<&Candidate>,
+    ) -> Result<Option<Machine>> {
+        let HiddenNoise { repeats, rate, share, scatter, fewest } = TUNING.hidden_noise;
+        if self.noise.is_some()
+            || log.answers != Answers::EachStep
+            || sample.repeats.iter().any(|it| it.differing > 0)
+            || sample.repeats.iter().map(|it| it.all).sum::<u32>() >= repeats
+        {
+            return Ok(None);
+        }
+        let most_states = exact.map_or(self.most_states, |exact| exact.states() / 2);
+        let lenient = Self { noise: Some(rate), ..self };
+        let search = lenient.search(sample, TUNING.usual);
+        let is_smaller =
+            |noisy: &Candidate| exact.is_none_or(|exact| noisy.size < share * exact.size);
+        let Some(greedy) = search.greedy(most_states)?.filter(is_smaller) else { return Ok(None) };
+        let noisy = Machine::new(search.improve(greedy, self.effort)?, log);
+        let (outvoted, different) = noisy.outvoted;
+        Ok((different >= fewest && f64::from(different) >= scatter * f64::from(outvoted))
+            .then_some(noisy))
     }
 
     /// A small greedy machine that overlooks some answers, if there is one.
     pub(crate) fn sketch(self, log: Log<'_>) -> Result<Option<Machine>> {
-        let (sample, lenient) =
-            (Sample::new(log, false)?, Self { noise: self.noise.max(TUNING.sliver_noise), ..self });
+        let (sample, lenient) = (
+            Sample::new(log, false)?,
+            Self { noise: Some(self.noise.unwrap_or(0.0).max(TUNING.sliver_noise)), ..self },
+        );
         let found = lenient
             .search(&sample, TUNING.sketching)
             .greedy(self.most_states.min(TUNING.sketch_states))?;
@@ -40,7 +71,7 @@ impl Strategy<'_> {
     }
 
     fn search<'a>(&'a self, sample: &'a Sample, temperament: Temperament) -> Search<'a> {
-        let evidence = Evidence::new(sample, self.noise, temperament);
+        let evidence = Evidence::new(sample, self.noise.unwrap_or(0.0), temperament);
         Search { sample, evidence, context: self.context }
     }
 
@@ -56,16 +87,21 @@ impl Strategy<'_> {
             return self.run(&self.search(sample, TUNING.plain));
         };
         // A tester leaves no transition untried, and taste would split its states by the order of its tests.
-        let is_better = |plain: &Candidate, known: f64| {
+        let is_better = |plain: &Candidate, least_known: f64| {
+            let is_tighter = plain.states() < usual.states()
+                || plain.states() == usual.states() && usual.known_share() < 1.0;
             plain.size < TUNING.plain_share * usual.size
-                || plain.known_share() >= known
-                    && plain.states() <= usual.states()
-                    && usual.known_share() < 1.0
-                || plain.known_share() == 1.0 && plain.states() < usual.states()
+                || is_tighter && plain.known_share() >= least_known
         };
         let search = self.search(sample, TUNING.plain);
-        let plain = search.greedy(usual.states() + 2)?.filter(|plain| is_better(plain, 0.9));
-        let plain = plain.map(|plain| search.improve(plain, self.effort)).transpose()?;
+        let plain =
+            search.greedy(usual.states() + 2)?.filter(|it| is_better(it, TUNING.nearly_whole));
+        let improve = |plain: Candidate| {
+            let is_close = (TUNING.nearly_whole..1.0).contains(&plain.known_share())
+                && plain.size < TUNING.plain_share * usual.size;
+            search.improve(plain, self.effort * if is_close { TUNING.closing_effort } else { 1.0 })
+        };
+        let plain = plain.map(improve).transpose()?;
         Ok(plain.filter(|plain| is_better(plain, 1.0)).or(Some(usual)))
     }
 
@@ -77,7 +113,13 @@ impl Strategy<'_> {
             })
         });
         let (mut greedy, mut most_states, mut work) = (Vec::new(), self.most_states, 0);
-        for (sample, temperament) in [(samples[0], TUNING.plain)].into_iter().chain(tasteful) {
+        for (tried, (sample, temperament)) in
+            [(samples[0], TUNING.plain)].into_iter().chain(tasteful).enumerate()
+        {
+            // Running into the limit is slow, and where two have, the rest will.
+            if tried == 2 && greedy.is_empty() {
+                break;
+            }
             let search = self.search(sample, temperament);
             let Some(found) = search.greedy(most_states)? else { continue };
             (most_states, work) = (most_states.min(3 * found.states()), work + found.work);

@@ -15,6 +15,17 @@ pub(crate) struct Temperament {
     pub guesses_ends: bool,
 }
 
+pub(crate) struct HiddenNoise {
+    /// With so many repeated questions, noise at `rate` would show in all but one log in 400.
+    pub repeats: u32,
+    pub rate: f32,
+    /// The machine must shrink to this share.
+    pub share: f64,
+    /// At least this share of the outvoted answers, and this many, must be different ones.
+    pub scatter: f64,
+    pub fewest: u32,
+}
+
 pub(crate) struct Tuning {
     /// For clients that choose their next input by the state that they are in.
     pub usual: Temperament,
@@ -25,6 +36,15 @@ pub(crate) struct Tuning {
     pub for_words: [(f32, f32); 4],
     /// The plain machine is preferred if it is this much smaller. It always is a little, by merging without ground.
     pub plain_share: f64,
+    /// A greedy plain machine that has this share of its transitions is worth a search.
+    pub nearly_whole: f64,
+    /// If it is far smaller too, it gets this much more effort, since the whole machine is then within reach.
+    pub closing_effort: f64,
+    pub hidden_noise: HiddenNoise,
+    /// An input with this much noise has an output that varies, and its conflicts say nothing together.
+    pub varying: f32,
+    /// Fewer contradictions than this may all fall on one input by chance.
+    pub fewest_varying: u32,
     /// Conflicts are no noise once their Poisson deviance passes this, which chance does once in some hundreds.
     pub deviance: f32,
     /// Paths from two states soon meet, so each step further on says this much less about where they began.
@@ -39,7 +59,7 @@ pub(crate) struct Tuning {
     pub budget: f64,
     pub patience: f64,
     pub notable: f64,
-    /// About five seconds, for the largest logs.
+    /// Some seconds, for the largest logs.
     pub most_work: f64,
     /// Sending a step down known transitions, and pricing a transition, beside a step of a fold.
     pub routing_work: f64,
@@ -87,13 +107,18 @@ pub(crate) const TUNING: Tuning = Tuning {
     plain: Temperament { taste: 0.0, state_cost: 20.0, guesses_ends: true, ..USUAL },
     for_words: [(1.0, 1.0), (1.0, 2.0), (0.5, 1.0), (0.4, 2.0)],
     plain_share: 0.75,
+    nearly_whole: 0.9,
+    closing_effort: 5.0,
+    hidden_noise: HiddenNoise { repeats: 600, rate: 0.01, share: 0.75, scatter: 0.6, fewest: 6 },
+    varying: 0.15,
+    fewest_varying: 5,
     deviance: 4.0,
     fading: 0.85,
-    trial_pairs: 300,
+    trial_pairs: 150,
     loop_chance: 0.4,
     novelty: [3.0, 1.3, 4.0],
-    budget: 120.0,
-    patience: 20.0,
+    budget: 80.0,
+    patience: 12.0,
     notable: 5.0,
     most_work: 1e8,
     routing_work: 0.25,

@@ -51,6 +51,11 @@ fn the_page_on_recordings_works_word_for_word() {
 }
 
 #[test]
+fn the_page_on_logs_works_word_for_word() {
+    assert!(follow("docs/how-to/get-a-model-from-logs.md").contains("\nequivalent\n"));
+}
+
+#[test]
 fn the_page_on_monitoring_works_word_for_word() {
     assert!(follow("docs/monitoring.md").contains(r#""because":"#));
 }

@@ -186,3 +186,15 @@ fn plugins_test_checks_a_learner_on_just_the_kinds_that_it_supports() {
         assert!(report.contains(&format!("\"{learner}\"}}\n        {finding}\n")), "{report}");
     }
 }
+
+#[test]
+fn plugins_test_checks_a_miner_on_each_kind_of_log() {
+    let report = Sandbox::new()
+        .surmise(&["plugins", "test", &library_path("state-merging")])
+        .exits(0)
+        .stdout;
+    assert!(
+        report.contains("a Mealy machine's log; an acceptor's log; a labeller's log"),
+        "{report}"
+    );
+}

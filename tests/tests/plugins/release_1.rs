@@ -101,7 +101,7 @@ fn its_pipelines_of_servers_give_equivalent_models() {
 #[test]
 #[ignore = "needs Cargo to fetch and build crates"]
 fn its_templates_build_against_today_s_sdk() {
-    each_builds_passes_its_test_and_runs(|sandbox, _, name| {
+    each_builds_passes_its_test_and_runs(&[], |sandbox, _, name| {
         copy(&stored("templates").join(name), &sandbox.path(name));
         use_today_s_sdk(sandbox, &format!("{name}/Cargo.toml"));
     });

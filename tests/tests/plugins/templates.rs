@@ -5,16 +5,23 @@ use std::time::SystemTime;
 
 use surmise_tests::{Outcome, Sandbox, repository};
 
-/// Builds and uses the crate `my-ROLE` that `create` makes for each role.
-pub(crate) fn each_builds_passes_its_test_and_runs(create: impl Fn(&Sandbox, &str, &str)) {
+/// A role, a key of its run's summary, and that key's value.
+type Expected = (&'static str, &'static str, u32);
+
+/// Builds and uses the crate `my-ROLE` that `create` makes for each role of release 1, and for the `later` ones.
+pub(crate) fn each_builds_passes_its_test_and_runs(
+    later: &[Expected],
+    create: impl Fn(&Sandbox, &str, &str),
+) {
     let sandbox = Sandbox::new();
-    for (role, key, expected) in [
+    let first = [
         ("algebra", "states", 3),
         ("oracle", "states", 4),
         ("learner", "states", 3),
         ("tester", "states", 3),
         ("classifier", "primitives", 1),
-    ] {
+    ];
+    for &(role, key, expected) in first.iter().chain(later) {
         let name = format!("my-{role}");
         create(&sandbox, role, &name);
         let cargo = cargo_in(&sandbox.path(&name));
@@ -55,7 +62,7 @@ pub(crate) fn cargo_in(folder: &Path) -> impl Fn(&str) -> Outcome + use<> {
 #[test]
 #[ignore = "needs Cargo to fetch and build crates"]
 fn each_template_builds_passes_its_test_and_runs() {
-    each_builds_passes_its_test_and_runs(|sandbox, role, name| {
+    each_builds_passes_its_test_and_runs(&[("miner", "states", 3)], |sandbox, role, name| {
         let sdk = repository().to_str().unwrap();
         let mut new = sandbox.command(&["plugins", "new", role, name, "--sdk", sdk]);
         Outcome::from(new.env_remove("CARGO_TARGET_DIR").output().unwrap()).exits(0);

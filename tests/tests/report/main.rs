@@ -5,6 +5,7 @@ mod browser;
 mod exports;
 mod findings;
 mod kinds;
+mod mined;
 mod page;
 mod regex;
 mod walk;

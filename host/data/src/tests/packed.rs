@@ -100,3 +100,16 @@ fn the_sheet_that_was_read_is_named_if_there_are_several() {
     let file = workbook(&[("Cover", "Pump,7"), ("Log", "time,x\n0,1"), ("Spare", "")]);
     check("a.xlsx", file, "", "0 x=1", &["of 2 sheets, only `Log` was read"]);
 }
+
+#[test]
+fn a_sheet_may_be_a_log() {
+    let sheets = [("Notes", "7"), ("Log", "Monday\n\ntrace,input,output\na,open,ok\na,read")];
+    let log =
+        super::in_file("a.xlsx", workbook(&sheets), |it| crate::log::read(it, &<_>::default()))
+            .unwrap();
+    let steps = log.sessions[0]
+        .events
+        .iter()
+        .map(|it| (it.line, log.value(it.output.unwrap()).to_string()));
+    assert_eq!(Vec::from_iter(steps), [(4, r#""ok""#.into()), (5, r#""""#.into())]);
+}

@@ -1,4 +1,4 @@
-"""Writes the logs beside this file: simulated customers of shop.dot. On Tuesday, an order can be paid twice."""
+"""Writes the logs beside this file, of customers of shop.dot. On Tuesday, an order can be paid twice."""
 
 import random
 import re
