@@ -63,6 +63,11 @@ impl Evidence {
         self.rarity[step as usize]
     }
 
+    #[inline]
+    pub(crate) fn varies(&self, input: Letter) -> bool {
+        self.noise[input.index()] >= TUNING.varying
+    }
+
     /// What is lost by joining two tallies, if their outputs differ. `None` if noise cannot explain that, or
     /// cannot explain it together with the fold's earlier conflicts.
     #[inline(always)]
@@ -77,7 +82,7 @@ impl Evidence {
             return agree.then_some(0.0);
         }
         let loser = if ours.lead < theirs.lead { ours } else { theirs };
-        let (lead, is_telling) = (loser.lead as f32, noise < TUNING.varying);
+        let (lead, is_telling) = (loser.lead as f32, !self.varies(input));
         if is_telling {
             // Of two single answers, either may be the garbled one.
             so_far.expected +=
@@ -89,7 +94,12 @@ impl Evidence {
         }
         let is_noise = !is_excessive(lead, noise * loser.count as f32)
             && !is_excessive(so_far.found, so_far.expected);
-        is_noise.then(|| (lead * self.garbling[input.index()] - self.rarity(loser.step)).max(0.0))
+        let loss = if is_telling {
+            lead * self.garbling[input.index()] - self.rarity(loser.step)
+        } else {
+            0.0
+        };
+        is_noise.then_some(loss.max(0.0))
     }
 
     /// How many more were outvoted than noise explains, if they are far more.

@@ -77,7 +77,7 @@ impl StateMerging {
         let raise =
             if most == self.options.max_states { ", or raise `miner.max_states`" } else { "" };
         Error::invalid(format!("the log needs more than {most} states, which is the limit")).with_help(format!(
-            "if its answers hold counts, ids or times, map them to constants with `log.rules`; if some are garbled, set `miner.noise`{raise}"
+            "if its answers hold counts, ids or times, map them to constants with `log.rules`; if some are garbled, or its traces are few and long, set `miner.noise` to get a rougher model{raise}"
         ))
     }
 

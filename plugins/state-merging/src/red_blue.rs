@@ -129,7 +129,15 @@ impl<'a> RedBlue<'a> {
     fn origin(&self, cell: usize) -> Origin {
         let step = self.folder.cells[cell].tally.step;
         let from = StateId::new(cell / self.sample.inputs);
-        Origin { from, step, output: self.sample.steps[step as usize].1 }
+        match self.sample.steps[step as usize] {
+            // An output that varies is no precedent for another, so the input alone has to be.
+            (input, _) if self.evidence.varies(input) => Origin {
+                from,
+                step: self.sample.steps.len() as u32 + input.0,
+                output: Output::UNKNOWN,
+            },
+            (_, output) => Origin { from, step, output },
+        }
     }
 
     fn decide(&mut self, cell: usize, blue: u32, is_allowed: impl Fn(StateId) -> bool) {

@@ -44,6 +44,33 @@ impl Search<'_> {
         )
     }
 
+    /// A machine for a longer log, from one for its start. The rarest decisions are made again, and more and more
+    /// of them until the rest fit. `None` if none of that helps.
+    pub(crate) fn extend(
+        &self,
+        earlier: &Candidate,
+        most_states: usize,
+    ) -> Result<Option<Candidate>> {
+        let (mut best, mut doubted) = (None::<Candidate>, 0);
+        let most_taken = earlier.counts.iter().copied().max().unwrap_or(0);
+        loop {
+            let kept = |(to, &count): (&Option<StateId>, &u32)| to.filter(|_| count > doubted);
+            let plan = Vec::from_iter(earlier.targets.iter().zip(&earlier.counts).map(kept));
+            let most = best.as_ref().map_or(most_states, |best| best.states() + 2);
+            let found = RedBlue::new(self.sample, &self.evidence, self.context)
+                .complete(&plan, None, most)?;
+            // Without noise, an outvoted answer costs infinitely much.
+            let cost = best.as_ref().map_or(f64::INFINITY, |best| best.cost);
+            best = found.filter(|found| found.cost < cost).or(best);
+            if doubted >= most_taken
+                || best.as_ref().is_some_and(|best| best.states() <= earlier.states())
+            {
+                return Ok(best);
+            }
+            doubted = TUNING.doubt_growth * doubted + 1;
+        }
+    }
+
     /// The best machine that so much `effort` finds, starting from the greedy one.
     pub(crate) fn improve(&self, greedy: Candidate, effort: f64) -> Result<Candidate> {
         let (mut merger, mut rng) =

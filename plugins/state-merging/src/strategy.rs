@@ -1,6 +1,6 @@
 //! Which searches are run on a log, and which of their machines is kept.
 
-use surmise_sdk::{Context, Result};
+use surmise_sdk::{Context, Query, Result};
 
 use crate::evidence::Evidence;
 use crate::machine::Machine;
@@ -23,7 +23,7 @@ impl Strategy<'_> {
     pub(crate) fn learn(self, log: Log<'_>) -> Result<Option<Machine>> {
         let sample = Sample::new(log, TUNING.usual.counts_repeats)?;
         let found = match log.answers {
-            Answers::EachStep => self.of_steps(&sample)?,
+            Answers::EachStep => self.of_steps(log, &sample)?,
             Answers::WholeWord { .. } => self.of_words([&sample, &Sample::new(log, true)?])?,
         };
         let noisy = self.with_hidden_noise(log, &sample, found.as_ref())?;
@@ -82,8 +82,46 @@ impl Strategy<'_> {
             .transpose()
     }
 
-    fn of_steps(self, sample: &Sample) -> Result<Option<Candidate>> {
-        let Some(usual) = self.run(&self.search(sample, TUNING.usual))? else {
+    /// One wrong merge makes all the rest of a long trace need new states. So such a log is learned from ever
+    /// longer starts of its traces, each mended before the next.
+    fn by_stages(self, log: Log<'_>, events: usize, whole: &Sample) -> Result<Option<Candidate>> {
+        let (mut length, mut found) = (TUNING.first_stage, None);
+        loop {
+            let cut = |trace: &Query<'_>| trace.word.len().min(length);
+            let starts = log
+                .traces
+                .iter()
+                .map(|it| Query { word: &it.word[..cut(it)], expected: &it.expected[..cut(it)] });
+            let is_last = 2 * log.traces.iter().map(cut).sum::<usize>() > events;
+            let part = (!is_last)
+                .then(|| Sample::new(Log { traces: &Vec::from_iter(starts), ..log }, false))
+                .transpose()?;
+            let search = self.search(part.as_ref().unwrap_or(whole), TUNING.usual);
+            let start = match &found {
+                None => search.greedy(self.most_states)?,
+                Some(earlier) => search.extend(earlier, self.most_states)?,
+            };
+            // The early stages are cheap, and decide the rest.
+            let improve = |start: Candidate| {
+                let (least, most) = TUNING.stage_effort;
+                let effort = (TUNING.stage_work / start.work as f64).clamp(least, most);
+                search.improve(start, self.effort * effort)
+            };
+            found = start.map(improve).transpose()?;
+            if is_last || found.is_none() {
+                return Ok(found);
+            }
+            length += length / 2;
+        }
+    }
+
+    fn of_steps(self, log: Log<'_>, sample: &Sample) -> Result<Option<Candidate>> {
+        let events: usize = log.traces.iter().map(|trace| trace.word.len()).sum();
+        let usual = match events > TUNING.long_trace * log.traces.len() {
+            true => self.by_stages(log, events, sample)?,
+            false => self.run(&self.search(sample, TUNING.usual))?,
+        };
+        let Some(usual) = usual else {
             return self.run(&self.search(sample, TUNING.plain));
         };
         // A tester leaves no transition untried, and taste would split its states by the order of its tests.

@@ -41,6 +41,14 @@ pub(crate) struct Tuning {
     /// If it is far smaller too, it gets this much more effort, since the whole machine is then within reach.
     pub closing_effort: f64,
     pub hidden_noise: HiddenNoise,
+    /// Traces that average more steps than this are learned in stages, of which the first has so many.
+    pub long_trace: usize,
+    pub first_stage: usize,
+    /// A stage is searched as if its greedy run had been this much work, within these bounds on the effort.
+    pub stage_work: f64,
+    pub stage_effort: (f64, f64),
+    /// How fast its doubt of earlier decisions grows.
+    pub doubt_growth: u32,
     /// An input with this much noise has an output that varies, and its conflicts say nothing together.
     pub varying: f32,
     /// Fewer contradictions than this may all fall on one input by chance.
@@ -110,6 +118,11 @@ pub(crate) const TUNING: Tuning = Tuning {
     nearly_whole: 0.9,
     closing_effort: 5.0,
     hidden_noise: HiddenNoise { repeats: 600, rate: 0.01, share: 0.75, scatter: 0.6, fewest: 6 },
+    long_trace: 32,
+    first_stage: 12,
+    stage_work: 4e5,
+    stage_effort: (0.25, 20.0),
+    doubt_growth: 3,
     varying: 0.15,
     fewest_varying: 5,
     deviance: 4.0,

@@ -96,3 +96,20 @@ fn the_search_does_better_than_the_greedy_choice() {
     let (greedy, searched) = (wrong(0), wrong(1));
     assert!(10 * searched < 9 * greedy, "{searched} against {greedy}");
 }
+
+#[test]
+fn long_traces_give_their_machine_with_or_without_noise_that_never_contradicts() {
+    let rng = &mut Rng::seed_from_u64(0);
+    let target = random_machine(5, 4, 4, rng).minimised();
+    let trace = |_| {
+        let word = Word::from_iter((0..300).map(|_| Letter(rng.random_range(0..4))));
+        (word.clone(), target.run(&word))
+    };
+    let mut log: Log = (0..12).map(trace).collect();
+    assert_eq!(mine(&log, 4, &Value::Null).minimised(), target);
+    for (at, trace) in log.iter_mut().enumerate() {
+        [50 + at, 200 + at].into_iter().for_each(|step| trace.1[step].0 ^= 1 + at as u32 % 3);
+    }
+    assert_eq!(mine(&log, 4, &Value::Null).minimised(), target);
+    assert_eq!(mistakes(&mine(&log, 4, &json!({ "noise": 0, "effort": 0 })), &log), 0);
+}

@@ -50,3 +50,12 @@ fn a_tie_is_told() {
     assert!(summary["warnings"].to_string().contains("was a tie"), "{summary}");
     assert_eq!([&summary["outvoted"][0]["line"], &summary["outvoted"][0]["votes"]], [2, 1]);
 }
+
+#[test]
+fn so_is_one_whose_ids_never_meet_in_a_contradiction() {
+    let trace = |id| json!({ "word": [format!("hello {id}"), "id"], "answer": ["ok", id] });
+    assert_eq!(
+        mine(&Sandbox::new(), &Vec::from_iter((0..40).map(trace)))["varying"],
+        json!(["id"])
+    );
+}

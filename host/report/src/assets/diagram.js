@@ -94,9 +94,8 @@ class DiagramView {
       hidden.length ? `Hidden: ${hidden.join("; ")}.` : "",
       hasLabels ? "Under a state’s name is its label." : "",
       loops ? `${hasLabels ? "Other lines" : "Lines"} inside a state leave it where it is.` : "",
-      DATA.partial ? "What a state does not name is unknown." : "",
       answersWords && !hasLabels ? "A double border accepts." : "",
-      DATA.partial ? "" : "“other” is whatever the state does not name, hidden or not.",
+      DATA.partial ? "What a state does not name is unknown, unless it has an “other”." : "“other” is whatever the state does not name, hidden or not.",
       "Drag to pan; pinch, or scroll with Ctrl held, to zoom.",
     ].join(" ");
     this.fit();

@@ -155,7 +155,7 @@ fn spelled_states(text: &str) -> (String, Vec<String>) {
         output.to_owned() + &String::from_iter(edges.iter().map(edge))
     };
     let (initial, states): (_, Vec<_>) = match &model {
-        Model::Mealy(_) => return ("Mealy".into(), Vec::new()),
+        Model::Mealy(_) | Model::PartialMealy(_, _) => return ("Mealy".into(), Vec::new()),
         Model::Dfa(dfa) => {
             let verdict = |accepting| if accepting { "yes" } else { "no" };
             (

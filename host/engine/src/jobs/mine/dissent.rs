@@ -1,7 +1,7 @@
 //! The answers of a log that its own model outvotes, and what they say about the log.
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use surmise_sdk::{Letter, Output};
 use surmise_text::{count, grouped};
 
@@ -10,6 +10,7 @@ use super::corpus::{Corpus, departure};
 use crate::outcome::mined::Departure;
 
 const MAX_LISTED: usize = 10_000;
+const REMEDY: &str = "if it holds a time or an id, map it to a constant with `rules`";
 
 struct Tuning {
     /// An answer varies if at least this many, and this share, are outvoted in one place. Noise of one in a
@@ -17,11 +18,45 @@ struct Tuning {
     varying: (u64, f64),
     /// So do all of an input's, if this many and this share are.
     varying_input: (u64, f64),
+    /// An input with at least this many different outputs, and this share of its steps, has ids in them.
+    crowded: (u64, f64),
     /// A log with more than this share outvoted is not one of a machine with a little noise.
     dirty: f64,
 }
 
-const TUNING: Tuning = Tuning { varying: (4, 0.2), varying_input: (8, 0.08), dirty: 0.05 };
+const TUNING: Tuning =
+    Tuning { varying: (4, 0.2), varying_input: (8, 0.08), crowded: (30, 0.5), dirty: 0.05 };
+
+/// The inputs that seldom give one output twice, each with a warning. Deep in a trace, that contradicts nothing.
+pub(super) fn crowded_inputs(corpus: &Corpus) -> Vec<(String, String)> {
+    let (inputs, mut pairs) = (corpus.symbols.inputs(), FxHashSet::default());
+    let mut counts = vec![(0, 0); inputs.len()];
+    for trace in corpus.traces().into_iter().filter(|_| !inputs.is_empty()) {
+        for (input, output) in trace.word.iter().zip(trace.expected) {
+            let (different, all) = &mut counts[input.index()];
+            (*different, *all) = (*different + u64::from(pairs.insert((input, output))), *all + 1);
+        }
+    }
+    let warn = |(name, (different, all)): (&String, (u64, u64))| {
+        let (different, all) = (grouped(different), count(all, "step"));
+        (
+            name.clone(),
+            format!(
+                "the output of {name:?} varies: it has {different} different ones in {all}; {REMEDY}"
+            ),
+        )
+    };
+    inputs
+        .iter()
+        .zip(counts)
+        .filter(|&(_, (different, all))| is_much(different, all, TUNING.crowded))
+        .map(warn)
+        .collect()
+}
+
+fn is_much(part: u64, all: u64, (fewest, share): (u64, f64)) -> bool {
+    part >= fewest && part as f64 >= share * all as f64
+}
 
 pub(super) struct Dissent {
     pub listed: Vec<Departure>,
@@ -54,9 +89,6 @@ impl Dissent {
             let Departure { file, line, .. } = spell(miss);
             format!("{file}:{line}")
         };
-        let is_much = |lost: u64, all: u64, (fewest, share)| {
-            lost >= fewest && lost as f64 >= share * all as f64
-        };
 
         let (mut varying, mut warnings) = (Vec::new(), Vec::new());
         by_input.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
@@ -78,13 +110,19 @@ impl Dissent {
                 outputs.iter().take(3).map(|&it| corpus.symbols.output_to_json(it).to_string());
             let name = &corpus.symbols.inputs()[input.index()];
             warnings.push(format!(
-                "the output of {name:?} varies: {} of {} were outvoted, and in one state it is {}, as at {}; if it holds a time or an id, map it to a constant with `rules`",
+                "the output of {name:?} varies: {} of {} were outvoted, and in one state it is {}, as at {}; {REMEDY}",
                 grouped(misses.len() as u64),
                 grouped(all),
                 Vec::from_iter(outputs).join(" or "),
                 place(first),
             ));
             varying.push(name.clone());
+        }
+        for (name, warning) in crowded_inputs(corpus) {
+            if !varying.contains(&name) {
+                varying.push(name);
+                warnings.push(warning);
+            }
         }
         let answers: u64 = census.ended.iter().sum::<u64>().max(match corpus.symbols.algebra() {
             Some(_) => 0,

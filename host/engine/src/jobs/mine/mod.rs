@@ -21,7 +21,7 @@ use surmise_text::{count, grouped};
 use self::census::{Census, grounded};
 use self::corpus::Corpus;
 pub use self::departures::{Departures, departures};
-use self::dissent::Dissent;
+use self::dissent::{Dissent, crowded_inputs};
 use self::settings::{JOB_NAME, Settings};
 use super::job::{Assignment, Job, Plan, Progress};
 use crate::control::Control;
@@ -98,11 +98,16 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
     let (traces, mut symbols) = (corpus.traces(), corpus.symbols.clone());
     let mut mine = |traces: &[Query<'_>]| -> Result<Labelled> {
         control.set_progress(0, None);
-        let mined = miner.component.mine(traces).map_err(|error| error.at("miner"))?;
+        let mined = miner.component.mine(traces)?;
         grounded(mined, traces, &corpus.symbols).map_err(|error| error.context(&miner.label))
     };
     // The model comes before the estimate, so that an interrupt leaves it.
-    let model = spell(&mine(&traces)?, &symbols, builder.algebra_plugins())?;
+    let mined = mine(&traces).inspect_err(|_| {
+        // There will be no summary, and these may be the cause.
+        let crowded = crowded_inputs(&corpus).into_iter().map(|(_, warning)| warning);
+        corpus.log.warnings.iter().cloned().chain(crowded).for_each(|it| tracing::warn!("{it}"));
+    })?;
+    let model = spell(&mined, &symbols, builder.algebra_plugins())?;
     is_estimating.store(true, Relaxed);
     let (held_out, interruption) =
         match estimate::hold_out(&traces, settings.evaluate.holdout, pipeline.seed(), mine) {
@@ -128,7 +133,7 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
     }
     let dissent = Dissent::new(&census, &corpus);
     let doubt = held_out.filter(|it| it.traces >= 10 && it.error() > 0.5).map(|_| {
-        "most held-out traces were not predicted; the model needs a longer log, `rules` that make fewer inputs and outputs, or `miner.noise` if some are garbled".into()
+        "most held-out traces were not predicted; the model needs a longer log, `rules` that make fewer inputs and outputs, or `miner.noise` if some are garbled or its traces are few and long".into()
     });
     let summary = Summary {
         pipeline: JOB_NAME,
