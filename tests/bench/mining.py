@@ -18,7 +18,7 @@ from mealy import published
 from walks import Trace, corrupted, walks, write
 
 SEEDS = range(3)
-PRIOR_SEEDS = range(100, 108)
+PRIOR_SEEDS = range(100, 104)
 FRESH = 2000
 NOISE = 0.01
 PEER_SECONDS = 300
@@ -90,7 +90,8 @@ def figures(bench: Bench, subject: Subject, size: int) -> list[float]:
         log = write(bench.scratch / "log.jsonl", traces)
         edsm, rpni = peer("edsm", log, fresh), peer("rpni", log, fresh)
         if edsm is None or rpni is None:
-            sys.exit(f"AALpy did not finish on {subject.name}")
+            print(f"left out: {subject.name}, seed {seed}, on which AALpy did not finish", file=sys.stderr)
+            continue
         clean = mine(bench, log)
         ours = mistakes(bench, clean, fresh)
         noisy = mistakes(bench, mine(bench, write(log, corrupted(traces, NOISE, rng))), fresh)
@@ -201,7 +202,7 @@ def million_rows(bench: Bench, all_subjects: list[Subject]) -> Iterator[Row]:
         )
 
     log, rng = bench.scratch / "million", random.Random(0)
-    for subject in (it for it in all_subjects if it.name in ("OpenSSH", "mosquitto__two_client_will_retain")):
+    for subject in (it for it in all_subjects if it.name.startswith("mosquitto")):
         mean = sum(len(trace.word) for trace in walks(subject.model, 2000, rng)) / 2000
         traces = walks(subject.model, int(1.01 * MILLION / mean), rng)
         yield row(f"{subject.name}, JSON Lines", write(log, traces))

@@ -117,6 +117,18 @@ impl Strategy<'_> {
 
     fn of_steps(self, log: Log<'_>, sample: &Sample) -> Result<Option<Candidate>> {
         let events: usize = log.traces.iter().map(|trace| trace.word.len()).sum();
+        let is_ample = TUNING.ample_traces.contains(&log.traces.len());
+        let this =
+            Self { effort: self.effort * if is_ample { TUNING.ample_effort } else { 1.0 }, ..self };
+        this.usual_or_plain(log, events, sample)
+    }
+
+    fn usual_or_plain(
+        self,
+        log: Log<'_>,
+        events: usize,
+        sample: &Sample,
+    ) -> Result<Option<Candidate>> {
         let usual = match events > TUNING.long_trace * log.traces.len() {
             true => self.by_stages(log, events, sample)?,
             false => self.run(&self.search(sample, TUNING.usual))?,
@@ -131,7 +143,8 @@ impl Strategy<'_> {
             plain.size < TUNING.plain_share * usual.size
                 || is_tighter && plain.known_share() >= least_known
         };
-        let search = self.search(sample, TUNING.plain);
+        let guesses_ends = sample.nodes.len() >= TUNING.fewest_to_guess;
+        let search = self.search(sample, Temperament { guesses_ends, ..TUNING.plain });
         let plain =
             search.greedy(usual.states() + 2)?.filter(|it| is_better(it, TUNING.nearly_whole));
         let improve = |plain: Candidate| {

@@ -40,6 +40,11 @@ pub(crate) struct Tuning {
     pub nearly_whole: f64,
     /// If it is far smaller too, it gets this much more effort, since the whole machine is then within reach.
     pub closing_effort: f64,
+    /// A tree with fewer nodes is no tester's, and guessing would only make its machine look whole.
+    pub fewest_to_guess: usize,
+    /// With so many traces the right machine is within reach of this much more effort. With more, it is found anyway.
+    pub ample_traces: std::ops::Range<usize>,
+    pub ample_effort: f64,
     pub hidden_noise: HiddenNoise,
     /// Traces that average more steps than this are learned in stages, of which the first has so many.
     pub long_trace: usize,
@@ -116,6 +121,9 @@ pub(crate) const TUNING: Tuning = Tuning {
     for_words: [(1.0, 1.0), (1.0, 2.0), (0.5, 1.0), (0.4, 2.0)],
     plain_share: 0.75,
     nearly_whole: 0.9,
+    fewest_to_guess: 100,
+    ample_traces: 1_000..20_000,
+    ample_effort: 2.5,
     closing_effort: 5.0,
     hidden_noise: HiddenNoise { repeats: 600, rate: 0.01, share: 0.75, scatter: 0.6, fewest: 6 },
     long_trace: 32,

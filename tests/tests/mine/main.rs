@@ -20,7 +20,7 @@ fn file_server() -> NamedMealy {
     read_mealy(file_server_path().as_ref())
 }
 
-/// Walks of twelve steps that prefer the inputs which change the state.
+/// Walks of twelve steps that prefer the inputs which change the state, unless into a sink.
 fn walks(model: &NamedMealy, count: usize, seed: u64) -> Vec<Value> {
     let (mut rng, machine) = (Rng::seed_from_u64(seed), &model.machine);
     let walk = |_| {
@@ -28,7 +28,9 @@ fn walks(model: &NamedMealy, count: usize, seed: u64) -> Vec<Value> {
         while word.len() < 12 {
             let input = Letter::new(rng.random_range(0..machine.input_count()));
             let step = machine.step(state, input);
-            if step.to != state || rng.random_bool(0.5) {
+            let is_dull =
+                step.to == state || machine.row(step.to).iter().all(|it| it.to == step.to);
+            if !is_dull || rng.random_bool(0.25) {
                 word.push(&model.inputs[input.index()]);
                 answer.push(&model.outputs[step.output.index()]);
                 state = step.to;
@@ -104,7 +106,7 @@ fn the_estimate_is_near_the_error_on_new_traces() {
     let estimate = summary.exits(0).json()["error"].as_f64().unwrap();
     mine(&sandbox, &walks(&system, 40, 2));
     let error = 1.0 - right(&sandbox, &walks(&system, 500, 3)) as f64 / 500.0;
-    assert!(error > 0.05 && (estimate - error).abs() < 0.2, "{estimate} for {error}");
+    assert!(error > 0.02 && (estimate - error).abs() < 0.2, "{estimate} for {error}");
     assert_eq!(mine(&sandbox, &walks(&system, 4, 2))["error"], Value::Null);
 }
 

@@ -21,7 +21,11 @@ pub(super) const DEFAULT_MINER: &str = "state-merging";
 
 /// The table of an algebra of just these letters.
 pub(crate) fn listing_algebra(letters: Vec<Value>) -> Value {
-    json!({ "kind": "equality", "values": letters })
+    // Left to itself, it would take names such as `0` and `1` for the characters of a text.
+    match letters.iter().all(Value::is_string) {
+        true => json!({ "kind": "equality", "domain": "string", "values": letters }),
+        false => json!({ "kind": "equality", "values": letters }),
+    }
 }
 
 /// The table of an algebra of all integers.
