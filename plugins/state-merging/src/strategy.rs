@@ -181,8 +181,11 @@ impl Strategy<'_> {
         }
         greedy.sort_by(|a, b| a.1.size.total_cmp(&b.1.size));
         let mut found = Vec::new();
-        for (search, start) in greedy.into_iter().take(2) {
-            found.extend([start.clone(), search.improve(start, self.effort)?]);
+        for (search, start) in greedy.into_iter().take(TUNING.searched_for_words) {
+            found.extend([
+                start.clone(),
+                search.improve(start, self.effort * TUNING.effort_for_words)?,
+            ]);
         }
         Ok(found.into_iter().min_by(|a, b| a.size.total_cmp(&b.size)))
     }

@@ -33,7 +33,10 @@ pub(crate) struct Tuning {
     pub plain: Temperament,
     /// Whole words carry one answer each, so taste is most of the evidence, and a slip early on is seldom mended.
     /// Each pair is a `taste` and a `concentration`, tried with and without repeats.
-    pub for_words: [(f32, f32); 4],
+    pub for_words: [(f32, f32); 8],
+    /// The smallest so many of their greedy machines are searched, with this much more effort.
+    pub searched_for_words: usize,
+    pub effort_for_words: f64,
     /// The plain machine is preferred if it is this much smaller. It always is a little, by merging without ground.
     pub plain_share: f64,
     /// A greedy plain machine that has this share of its transitions is worth a search.
@@ -118,7 +121,18 @@ const USUAL: Temperament = Temperament {
 pub(crate) const TUNING: Tuning = Tuning {
     usual: USUAL,
     plain: Temperament { taste: 0.0, state_cost: 20.0, guesses_ends: true, ..USUAL },
-    for_words: [(1.0, 1.0), (1.0, 2.0), (0.5, 1.0), (0.4, 2.0)],
+    for_words: [
+        (1.0, 1.0),
+        (1.0, 2.0),
+        (0.5, 1.0),
+        (0.4, 2.0),
+        (0.25, 1.0),
+        (0.7, 0.5),
+        (0.7, 4.0),
+        (1.5, 3.0),
+    ],
+    searched_for_words: 3,
+    effort_for_words: 1.5,
     plain_share: 0.75,
     nearly_whole: 0.9,
     fewest_to_guess: 100,

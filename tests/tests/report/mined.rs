@@ -18,13 +18,13 @@ fn it_shows_how_often_each_transition_was_seen_and_what_is_unknown() {
     let session = "{\"word\":[\"open\",\"close\"],\"answer\":[\"ok\",\"bye\"]}\n";
     let page = page_of(&(session.repeat(30) + &session.replace("bye", "<i>oops</i>")));
     let steps = r##"
-        type("#word", "open open");
+        type("#word", "open close open");
         return {
             rows: texts("#transitions tbody tr"), states: all("#diagram .node").length, verdict: texts("#trace b"),
             outvoted: texts("#outvoted td"), markup: all("#outvoted i").length,
         };"##;
     let expected = json!({
-        "rows": ["s0openoks131", "s1closebyes231"], "states": 3,
+        "rows": ["s0openoks031", "s0closebyes131"], "states": 2,
         "verdict": ["Unknown: nothing says what happens on open here."],
         "outvoted": ["log:31", "", "close", "<i>oops</i>", "bye", "30"], "markup": 0,
     });
