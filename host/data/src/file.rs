@@ -6,7 +6,7 @@ use surmise_sdk::{Error, Result};
 
 use crate::flags::{Columns, DataFlags, DataFormat};
 use crate::recording::Recordings;
-use crate::table::{self, Event, EventsOf, Written};
+use crate::table::{self, Incident, IncidentsOf, Written};
 use crate::{mat, source, ts, ucr, xlsx};
 
 const UNREADABLE: [&str; 10] =
@@ -44,9 +44,14 @@ pub(crate) fn read(path: &Path, flags: &DataFlags, found: &mut Columns) -> Resul
     }
 }
 
-pub fn read_events(path: &Path, data: &EventsOf) -> Result<Vec<Event>> {
+pub fn read_incidents(path: &Path, data: &IncidentsOf) -> Result<Vec<Incident>> {
     match source::extension(path).as_str() {
-        "xlsx" | "xlsm" => table::events(&xlsx::sheet(path)?.0.csv, Written::FromSheet, path, data),
-        _ => table::events(&source::text(path)?, Written::Elsewhere, path, data),
+        "xlsx" | "xlsm" => table::incidents(
+            &xlsx::choose_sheet(path, |it| it.csv.len())?.0.csv,
+            Written::FromSheet,
+            path,
+            data,
+        ),
+        _ => table::incidents(&source::text(path)?, Written::Elsewhere, path, data),
     }
 }

@@ -5,10 +5,12 @@
 
 mod cells;
 mod dataset;
+mod events;
 mod file;
 mod flags;
 mod folder;
 mod gaps;
+pub mod log;
 mod mat;
 mod pace;
 mod recording;
@@ -29,14 +31,14 @@ use surmise_sdk::Result;
 
 pub use self::cells::{label, repeated};
 pub use self::dataset::{Dataset, Example, MAX_SIGNALS, Span};
-pub use self::file::read_events;
+pub use self::file::read_incidents;
 pub use self::flags::{Columns, DataFlags, DataFormat, Duplicates, Interpolation, Purpose, Select};
 pub use self::gaps::{Gap, Gaps};
 pub use self::pace::Pace;
 pub use self::recording::{Recording, Recordings, RowLabels};
 pub use self::resample::{Affected, even_samples};
 pub use self::sampler::{Filled, Refusal, Sampler};
-pub use self::table::{Event, EventsOf, Row, Rows, Stream};
+pub use self::table::{Incident, IncidentsOf, Row, Rows, Stream};
 pub use self::time::Origin;
 pub use self::time::shown::own_time;
 

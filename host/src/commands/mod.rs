@@ -2,6 +2,7 @@
 
 mod assign;
 mod compare;
+mod departures;
 mod eval;
 mod init;
 mod monitor;
@@ -55,6 +56,7 @@ pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
         Command::Find(arguments) => done(questions::find(&arguments, sources)),
         Command::Sample(arguments) => done(questions::sample(&arguments, sources)),
         Command::Eval(arguments) => done(eval::run(&arguments, sources)),
+        Command::Departures(arguments) => departures::run(&arguments, sources),
         Command::Export { model, to } => done(print_file(&surmise_report::export(&model, to)?)),
         Command::Monitor(arguments) => monitor::run(&arguments),
         Command::Init { example: None, .. } => done(init::list()),

@@ -1,173 +1,306 @@
-//! A table of events: when something was the matter with a recording.
+//! A table with a row for each event, whose sessions may be interleaved.
 
-use std::path::Path;
+use std::sync::Arc;
 
 use surmise_sdk::{Error, Result};
+use surmise_text::suggest;
 
-use super::header::{self, SEPARATORS};
-use super::roles::{is_named, roles};
-use super::split::Text;
+use super::decode::Decoder;
+use super::header::{Header, SEPARATORS, Top};
+use super::layout::Layout;
+use super::roles::{DATETIME_NAMES, TIME_NAMES, column, usual_column};
+use super::split::{Line, SPACES, Text};
 use super::whole::Written;
-use crate::cells::{self, Numbers, quote};
-use crate::flags::{Columns, DataFlags};
-use crate::time::{Clock, Days, Origin, Shape, seconds_in, shape, split_unit};
+use crate::cells::{self, quote};
+use crate::events::{Event, LogFlags, RawLog, Session, Shape, lookalikes};
+use crate::flags::DataFlags;
 
-const MAX_EVENTS: usize = 1_000_000;
+const TRACE_NAMES: [&str; 11] = [
+    "trace",
+    "trace_id",
+    "session",
+    "session_id",
+    "case",
+    "case_id",
+    "connection",
+    "connection_id",
+    "run",
+    "run_id",
+    "id",
+];
+const INPUT_NAMES: [&str; 6] = ["input", "request", "command", "action", "event", "activity"];
+const OUTPUT_NAMES: [&str; 6] = ["output", "response", "reply", "answer", "result", "status"];
+const LABEL_NAMES: [&str; 3] = ["label", "class", "accepted"];
+const STEP_NAMES: [&str; 2] = ["step", "seq"];
+const FEW_TRACES: usize = 1000;
 
-const DAY: f64 = 86_400.0;
-const YEAR_FIRST: &str = "write the events' dates with the year first, as in 2024-03-01 08:00";
-
-/// The data that events are about.
-pub struct EventsOf<'a> {
-    pub columns: &'a Columns,
-    pub seconds_per_unit: Option<f64>,
-    pub is_trace: &'a dyn Fn(&str) -> bool,
+/// The positions of a table's columns.
+struct Roles {
+    trace: Option<usize>,
+    input: Option<usize>,
+    output: Option<usize>,
+    label: Option<usize>,
+    message: Option<usize>,
+    time: Option<usize>,
 }
 
-pub struct Event {
-    pub place: String,
-    pub trace: Option<String>,
-    pub label: String,
-    start: Origin,
-    end: Origin,
-    /// Its start as it was written.
-    cell: String,
-    /// Its end is a date with no time of day.
-    lasts_the_day: bool,
-}
-
-impl Event {
-    /// Whether its times mean the same in every recording.
-    pub fn is_dated(&self) -> bool {
-        self.start.date(0.0).is_some() && !self.start.is_time_of_day()
+impl Roles {
+    fn find(names: &[String], flags: &LogFlags) -> Self {
+        let mut free = names.to_vec();
+        let given = Self::options(flags).into_iter().filter_map(|(_, name)| name.as_ref());
+        for taken in flags.ignore.iter().chain(given).filter_map(|name| column(names, name)) {
+            free[taken].clear();
+        }
+        let times = [&TIME_NAMES[..], &DATETIME_NAMES, &STEP_NAMES].concat();
+        let usual =
+            [&TRACE_NAMES[..], &INPUT_NAMES, &OUTPUT_NAMES, &LABEL_NAMES, &["message"], &times];
+        let [trace, input, output, label, message, time] =
+            std::array::from_fn(|role| match Self::options(flags)[role].1 {
+                Some(name) => column(names, name),
+                None => usual_column(&free, usual[role]),
+            });
+        // A column that is asked for comes before one that only has a usual name.
+        let input =
+            input.filter(|_| flags.message_column.is_none() || flags.input_column.is_some());
+        let output =
+            output.filter(|_| flags.label_column.is_none() || flags.output_column.is_some());
+        Self { trace, input, output, label, message, time }
     }
 
-    /// Its start and end, in steps since a recording's first row.
-    pub fn steps_since(&self, first: &Origin, step: f64) -> Result<[f64; 2]> {
-        let (Some(start), Some(end)) = (self.start.since(first), self.end.since(first)) else {
-            let (cell, own) = (quote(&self.cell), first.describe(0.0));
-            let error = match self.start.is_ambiguous() {
-                true => {
-                    Error::invalid(format!("the order of day and month in {cell} is ambiguous"))
-                        .with_help(YEAR_FIRST)
-                }
-                false if first.is_ambiguous() => {
-                    Error::invalid("the order of day and month in the data is ambiguous")
-                        .with_help("set `time_format`")
-                }
-                false => Error::invalid(format!(
-                    "{cell} cannot be compared with the data's times, such as `{own}`"
-                ))
-                .with_help(
-                    "write both in the same way, with an offset from UTC in both or in neither",
-                ),
-            };
-            return Err(error.in_file(&self.place));
+    fn options(flags: &LogFlags) -> [(&'static str, &Option<String>); 6] {
+        [
+            ("trace_column", &flags.trace_column),
+            ("input_column", &flags.input_column),
+            ("output_column", &flags.output_column),
+            ("label_column", &flags.label_column),
+            ("message_column", &flags.message_column),
+            ("time_column", &flags.time_column),
+        ]
+    }
+
+    fn count(&self) -> usize {
+        [self.trace, self.input, self.output, self.label, self.message, self.time]
+            .iter()
+            .flatten()
+            .count()
+    }
+
+    /// What the rows are, and the column of their first text.
+    fn shape(&self, names: &[String], flags: &LogFlags) -> Result<(Shape, usize)> {
+        let known = || names.iter().map(String::as_str).filter(|name| !name.is_empty());
+        for (option, name) in Self::options(flags) {
+            if let Some(name) = name.as_ref().filter(|name| column(names, name).is_none()) {
+                let message = format!("there is no column `{name}` for `{option}`");
+                return Err(Error::invalid(message).with_help(suggest(name, known())));
+            }
+        }
+        let listed = Vec::from_iter(known().take(12).map(quote)).join(", ");
+        match *self {
+            Self { input: Some(input), output: Some(_), .. } => Ok((Shape::Steps, input)),
+            Self { input: Some(input), label: Some(_), .. } => Ok((Shape::Words, input)),
+            Self { message: Some(message), .. } => Ok((Shape::Messages, message)),
+            Self { input: Some(_), .. } => {
+                Err(Error::invalid(format!("no column of outputs or labels is among {listed}"))
+                    .with_help("name one with `output_column` or `label_column`"))
+            }
+            _ => Err(Error::invalid(format!("no column of inputs is among {listed}")).with_help(
+                "name it with `input_column`; name all with `columns` if there is no header; for lines of raw text, set `trace_pattern` and `rules`",
+            )),
+        }
+    }
+}
+
+/// The first of the rows that name the most roles, or else the user's `columns`.
+fn find_header(text: Text, written: Written, file: &str, flags: &LogFlags) -> Result<Header> {
+    let separators = match written {
+        Written::FromSheet => b",".to_vec(),
+        Written::Elsewhere => [SEPARATORS, &[SPACES]].concat(),
+    };
+    let tops = separators.iter().map(|&separator| Top::new(text, separator, file));
+    let tops = tops.collect::<Result<Vec<_>>>()?;
+    let rows = tops.iter().flat_map(|top| top.candidates().map(move |(at, row)| (top, at, row)));
+    let best = match &flags.columns {
+        Some(names) if written == Written::Elsewhere => {
+            rows.filter(|(.., row)| row.cells.len() == names.len()).min_by_key(|(.., row)| row.line)
+        }
+        Some(_) => rows.into_iter().next(),
+        None => {
+            rows.min_by_key(|(.., row)| std::cmp::Reverse(Roles::find(&row.cells, flags).count()))
+        }
+    };
+    let Some((top, at, row)) = best else {
+        let message = match flags.columns {
+            Some(_) => "no row has as many cells as `columns` has names",
+            None => "the table has no header row",
         };
-        let after_midnight = if self.start.is_time_of_day() && end < 0.0 { DAY } else { 0.0 };
-        let rest_of_day = if self.lasts_the_day { DAY - (0.02 * step).min(DAY / 2.0) } else { 0.0 };
-        Ok([start, end + rest_of_day].map(|time| (time + after_midnight) / step))
-    }
+        return Err(tops[0].error.clone().unwrap_or_else(|| Error::invalid(message).in_file(file)));
+    };
+    let names = flags.columns.clone().unwrap_or_else(|| row.cells.clone());
+    let mut below = top.rows[at + usize::from(flags.columns.is_none())..].iter().peekable();
+    let time = Roles::find(&names, flags).time.filter(|_| flags.columns.is_none());
+    let is_unit = |cell: &str| !cell.is_empty() && !cell.contains(|it: char| it.is_ascii_digit());
+    let units = below.next_if(|row| time.is_some_and(|time| is_unit(row.cell(time)))).cloned();
+    let title = top.rows[..at].last().filter(|_| flags.columns.is_some());
+    let start = match flags.columns {
+        Some(_) => title.map(|title| title.end).unwrap_or_default(),
+        None => units.as_ref().unwrap_or(row).end,
+    };
+    Ok(Header {
+        splitter: top.splitter(start, names.len()),
+        sample: below
+            .filter(|row| row.cells.iter().any(|it| !it.is_empty()))
+            .take(4)
+            .cloned()
+            .collect(),
+        units: units.into_iter().collect(),
+        line: row.line,
+        doubtful_title: title.map(|title| title.line),
+        is_final: true,
+        names,
+    })
 }
 
-pub(crate) fn events(
+pub(crate) fn read_events(
     text: &str,
     written: Written,
-    path: &Path,
-    data: &EventsOf,
-) -> Result<Vec<Event>> {
-    let columns = data.columns;
-    let separators = if written == Written::FromSheet { b"," } else { SEPARATORS };
-    let (file, text) = (path.display().to_string(), Text { arrived: text, is_whole: true });
-    let mut flags = DataFlags::default();
-    flags.purpose.columns = Columns { names: None, time: None, ..columns.clone() };
-    let needed =
-        "a table of events has the columns `start`, `end` and `label`, and may have `trace`";
-    let header = header::find(text, separators, &file, &flags).ok().flatten();
-    let header = header
-        .ok_or_else(|| Error::invalid("there is no header").in_file(&file).with_help(needed))?;
-    let named = |usual: &[&str]| {
-        usual.iter().find_map(|usual| header.names.iter().position(|name| is_named(name, usual)))
+    flags: &LogFlags,
+    log: &mut RawLog,
+) -> Result<()> {
+    let (file, text) = (log.file().to_string(), Text { arrived: text, is_whole: true });
+    let header = find_header(text, written, &file, flags)?;
+    let (names, roles) = (&header.names, Roles::find(&header.names, flags));
+    let (shape, input) =
+        roles.shape(names, flags).map_err(|it| it.in_file(format!("{file}:{}", header.line)))?;
+    let name = |column: Option<usize>| column.map(|column| names[column].clone());
+    let mut reading = DataFlags {
+        trace_column: name(roles.trace),
+        time_column: name(roles.time),
+        time_format: flags.time_format.clone(),
+        ignore: Some(flags.ignore.clone()),
+        decimal_comma: true,
+        ..DataFlags::default()
     };
-    let required = |usual: &[&str]| {
-        let error = Error::invalid(format!("there is no column `{}`", usual[0]));
-        named(usual)
-            .ok_or_else(|| error.in_file(format!("{file}:{}", header.line)).with_help(needed))
-    };
-    let (start, end) =
-        (required(&["start", "start_time", "from"])?, required(&["end", "end_time", "to"])?);
-    let label = required(&["label", "class"])?;
-    let (mut rows, mut splitter) = (Vec::new(), header.splitter.clone());
+    reading.purpose.select = Some(Arc::new(|_| Ok(Vec::new())));
+    reading.check()?;
+    let layout = Layout { trace: roles.trace, ..Layout::new(&header, &file, &reading)? };
+    let layout = if roles.time.is_some() { layout } else { Layout { time: None, ..layout } };
+    let mut decoder = Decoder::new(&header, layout, text, &file, "", &reading);
+    decoder.is_ragged = written == Written::FromSheet;
+
+    let (mut table, mut splitter) =
+        (Table { shape, input, roles, sessions: Vec::new() }, header.splitter.clone());
     loop {
-        let here = |error: Error, line| error.in_file(format!("{file}:{line}"));
         let line = match splitter.next(text) {
-            Ok(Some(line)) if line.is_blank() || line.trimmed().eq(&header.names) => continue,
             Ok(Some(line)) => line,
             Ok(None) => break,
-            Err(error) => return Err(here(error, splitter.position.line())),
+            Err(error) => return Err(error.in_file(decoder.place(splitter.position.line()))),
         };
-        if line.trimmed().skip(header.names.len()).any(|cell| !cell.is_empty()) {
-            return Err(here(
-                Error::invalid("this row has more cells than the header"),
-                line.number,
-            ));
-        } else if rows.len() == MAX_EVENTS {
-            return Err(here(Error::invalid("there are over a million events"), line.number));
+        if let Some(row) = decoder.decode(&line, &mut Vec::new())? {
+            table
+                .add(&line, row.trace, row.time, log)
+                .map_err(|it| it.in_file(decoder.place(line.number)))?;
         }
-        let cells = (0..header.names.len()).map(|column| line.cell(column).trim().to_string());
-        rows.push((line.number, Vec::from_iter(cells)));
     }
-    // Unless the user has named it, `id` more likely numbers the events.
-    let is_numbering =
-        |&column: &usize| is_named(&header.names[column], "id") && columns.trace.is_none();
-    let names_traces = |&column: &usize| {
-        let mut cells =
-            rows.iter().map(|(_, cells)| &cells[column]).filter(|cell| !cell.is_empty());
-        ![start, end, label].contains(&column)
-            && cells.any(|it| it.parse::<f64>().is_err() && (data.is_trace)(it))
-    };
-    let trace = roles(&flags)[0].find(&header.names).filter(|it| !is_numbering(it));
-    let trace = trace
-        .or_else(|| named(&["recording", "file"]))
-        .or_else(|| (0..header.names.len()).find(names_traces));
-    let factor = |column: usize| {
-        let below = header.units.iter().find_map(|row| seconds_in(row.cell(column)));
-        Some(below.or(split_unit(&header.names[column]).map(|it| it.1))? / data.seconds_per_unit?)
-    };
-    let factors = [factor(start).or(factor(end)), factor(end).or(factor(start))];
-    let times = rows.iter().flat_map(|(_, cells)| [cells[start].clone(), cells[end].clone()]);
-    let (mut clock, mut numbers) =
-        (Clock::new(times, false, &flags), Numbers::new(columns.decimal_comma));
-    clock.has_seen_all();
-    let event = |(line, cells): (u64, Vec<String>)| {
-        let (place, mut days) = (format!("{file}:{line}"), Days::default());
-        let (cell, last) = (cells[start].clone(), &cells[end]);
-        let mut time = |cell: &str, factor: Option<f64>| {
-            let time = clock.read(cell, line, &mut numbers, &mut days).map_err(|it| {
-                let help =
-                    if shape(cell).is_some() { YEAR_FIRST } else { "write times as the data does" };
-                it.in_file(&place).with_help(help)
-            })?;
-            let is_number = !clock.counts_seconds();
-            Ok::<_, Error>(
-                factor
-                    .filter(|&it| is_number && it != 1.0)
-                    .map_or(time, |it| Origin::of_number(it * time.number())),
-            )
-        };
-        let (start, end) = (time(&cell, factors[0])?, time(last, factors[1])?);
-        let lasts_the_day = clock.counts_seconds() && shape(last) == Some(Shape::Date);
-        let refuse = |cause: &str| Error::invalid(cause).in_file(&place);
-        if end
-            .since(&start)
-            .is_some_and(|length| if lasts_the_day { length <= -DAY } else { length < 0.0 })
-        {
-            return Err(refuse("this event ends before it starts"));
+    header
+        .units
+        .iter()
+        .for_each(|row| log.warn(format!("line {} was read as a row of units", row.line)));
+    if let Some(line) = header.doubtful_title {
+        log.warn(format!("the lines up to {line} do not fit `columns`, and were read as a title"));
+    }
+    if let Some(time) = name(table.roles.time).filter(|_| table.put_in_order()) {
+        log.warn(format!(
+            "rows were put in the order of `{time}`; `ignore` that column to keep the file's order"
+        ));
+    }
+    let is_lone = |(session, _): &(Session, _)| session.events.len() == 1;
+    match name(table.roles.trace) {
+        None if log.files.len() == 1 => {
+            log.warn("there is no trace column, so a file is one trace; `trace_column` names one");
         }
-        let label = cells::label(&cells[label]).ok_or_else(|| refuse("this event has no label"))?;
-        let trace = trace.map(|column| cells[column].clone()).filter(|name| !name.is_empty());
-        Ok(Event { place, trace, label, start, end, cell, lasts_the_day })
-    };
-    let events = rows.into_iter().map(event).collect::<Result<_>>()?;
-    numbers.refuse_ambiguity(&file).map(|()| events)
+        Some(name)
+            if shape != Shape::Words
+                && table.sessions.len() > 1
+                && table.sessions.iter().all(is_lone) =>
+        {
+            log.warn(format!(
+                "each row has a `{name}` of its own, so that column may not name traces"
+            ));
+        }
+        _ => {}
+    }
+    // Tokens that name sessions are often told apart by letter case alone.
+    let traces = (0..table.sessions.len())
+        .map(|at| decoder.trace(at).0)
+        .filter(|_| table.sessions.len() <= FEW_TRACES);
+    lookalikes("traces", traces).into_iter().for_each(|warning| log.warn(warning));
+    let first = log.sessions.len();
+    for (at, (session, _)) in table.sessions.into_iter().enumerate() {
+        let name = table.roles.trace.map(|_| decoder.trace(at).0.to_string());
+        if shape == Shape::Words && session.label.is_none() {
+            return Err(
+                Error::invalid("no row of this trace has a label").in_file(log.here(session.line))
+            );
+        }
+        log.add(shape, Session { name, ..session })?;
+    }
+    log.read_verdicts(first)
+}
+
+struct Table {
+    shape: Shape,
+    input: usize,
+    roles: Roles,
+    /// With the time of each event.
+    sessions: Vec<(Session, Vec<f64>)>,
+}
+
+impl Table {
+    fn add(&mut self, row: &Line, trace: usize, time: f64, log: &mut RawLog) -> Result<()> {
+        let line = row.number as u32;
+        if trace == self.sessions.len() {
+            self.sessions.push((Session { line, ..Session::default() }, Vec::new()));
+        }
+        let (session, times) = &mut self.sessions[trace];
+        let label = self.roles.label.filter(|_| self.shape == Shape::Words);
+        if let Some(label) = label.and_then(|column| cells::label(row.cell(column))) {
+            let id = log.text(&label);
+            if let Some(other) = session.label.replace(id).filter(|&other| other != id) {
+                let other = quote(log.value(other).as_str().unwrap_or_default());
+                return Err(Error::invalid(format!(
+                    "this trace has two labels: {other}, and here {}",
+                    quote(&label)
+                )));
+            }
+        }
+        match row.cell(self.input).trim() {
+            "" if self.shape == Shape::Steps => Err(Error::invalid("the row has no input")),
+            "" => Ok(()),
+            input => {
+                let output = self.roles.output.filter(|_| self.shape == Shape::Steps);
+                let output = output.map(|column| log.text(row.cell(column).trim()));
+                session.events.push(Event { input: log.text(input), output, line });
+                times.push(time);
+                Ok(())
+            }
+        }
+    }
+
+    /// Returns whether any row moved. Rows with one time keep their order, or in a file that runs backwards the reverse.
+    fn put_in_order(&mut self) -> bool {
+        if self.sessions.iter().all(|(_, times)| times.is_sorted()) {
+            return false;
+        }
+        let is_backwards = self.sessions.iter().all(|(_, times)| times.iter().rev().is_sorted());
+        for (session, times) in &mut self.sessions {
+            let mut timed =
+                Vec::from_iter(times.iter().map(|time| time + 0.0).zip(session.events.drain(..)));
+            match is_backwards {
+                true => timed.reverse(),
+                false => timed.sort_by(|a, b| a.0.total_cmp(&b.0)),
+            }
+            session.events.extend(timed.into_iter().map(|(_, event)| event));
+        }
+        true
+    }
 }

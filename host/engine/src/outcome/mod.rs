@@ -2,6 +2,7 @@
 
 pub mod classified;
 pub mod learned;
+pub mod mined;
 pub mod traces;
 
 use serde::Serialize;
@@ -29,6 +30,7 @@ pub struct Outcome {
 pub enum Summary {
     Learned(learned::Summary),
     Classified(classified::Summary),
+    Mined(mined::Summary),
 }
 
 impl Outcome {

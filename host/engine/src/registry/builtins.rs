@@ -9,6 +9,7 @@ pub(super) fn plugins() -> Vec<Plugin> {
         surmise_lsharp::module(),
         surmise_oracles::module(),
         surmise_sfa_learners::module(),
+        surmise_state_merging::module(),
         surmise_stl_trees::module(),
         surmise_testers::module(),
     ]
@@ -18,6 +19,21 @@ pub(super) const DEFAULT_ALGEBRA: &str = "intervals";
 pub(super) const DEFAULT_CLASSIFIER: &str = "stl-tree";
 /// What to suggest for data with one label.
 pub(crate) const HEALTHY_CLASSIFIER: &str = "stl-envelope";
+pub(super) const DEFAULT_MINER: &str = "state-merging";
+
+/// The table of an algebra of just these letters.
+pub(crate) fn listing_algebra(letters: Vec<Value>) -> Value {
+    // Left to itself, it would take names such as `0` and `1` for the characters of a text.
+    match letters.iter().all(Value::is_string) {
+        true => json!({ "kind": "equality", "domain": "string", "values": letters }),
+        false => json!({ "kind": "equality", "values": letters }),
+    }
+}
+
+/// The table of an algebra of all integers.
+pub(crate) fn integer_algebra() -> Value {
+    json!({ "kind": "intervals", "domain": "int" })
+}
 
 pub(super) fn default_learner(kind: Kind) -> &'static str {
     match kind {

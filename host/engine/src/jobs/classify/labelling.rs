@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use surmise_data::{Event, Example, Span};
+use surmise_data::{Example, Incident, Span};
 use surmise_sdk::{Error, Result};
 use surmise_text::{count, suggest};
 
@@ -52,7 +52,7 @@ pub(super) fn names_of(example: &Example) -> BTreeSet<&str> {
 pub(super) fn apply_events(
     examples: &mut [&mut Example],
     step: f64,
-    events: &[Event],
+    events: &[Incident],
     normal: &str,
 ) -> Result<Vec<String>> {
     let mut named = HashMap::<&str, Vec<usize>>::new();
@@ -126,12 +126,12 @@ pub(super) fn apply_events(
 }
 
 fn spans(
-    mut hits: Vec<(std::ops::Range<usize>, &Event)>,
+    mut hits: Vec<(std::ops::Range<usize>, &Incident)>,
     samples: usize,
     normal: &str,
 ) -> Result<Vec<Span>> {
     hits.sort_by_key(|(samples, _)| (samples.start, samples.end));
-    let (mut spans, mut latest) = (Vec::<Span>::new(), None::<&Event>);
+    let (mut spans, mut latest) = (Vec::<Span>::new(), None::<&Incident>);
     let mut push = |until: usize, label: &str| {
         let start = spans.last().map_or(0, |last| last.samples.end);
         match spans.last_mut() {

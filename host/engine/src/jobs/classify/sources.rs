@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use surmise_data::{self as data, Dataset, EventsOf, Example};
+use surmise_data::{self as data, Dataset, Example, IncidentsOf};
 use surmise_sdk::stl::Term;
 use surmise_sdk::{Error, Result};
 
@@ -89,12 +89,12 @@ impl Sources {
             let recordings =
                 std::iter::once(&self.train).chain(&self.test).flat_map(|it| &it.recordings);
             let names = HashSet::<&str>::from_iter(recordings.flat_map(labelling::names_of));
-            let of = EventsOf {
+            let of = IncidentsOf {
                 columns: &self.reading.columns,
                 seconds_per_unit,
                 is_trace: &|it| names.contains(it),
             };
-            let events = data::read_events(&locate(pipeline, path, "events")?, &of)?;
+            let events = data::read_incidents(&locate(pipeline, path, "events")?, &of)?;
             let own =
                 labelling::healthy_label(&events.iter().map(|it| it.label.as_str()).collect());
             self.normal = named.unwrap_or(own.unwrap_or(NORMAL).into());
