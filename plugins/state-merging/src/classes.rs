@@ -44,7 +44,8 @@ struct Groups<'a> {
 }
 
 fn scrambled(number: usize, salt: u8) -> u64 {
-    let hash = FxBuildHasher.hash_one((number, salt));
+    // Zeros hash to 0, which as a factor would hide a word's first letter.
+    let hash = FxBuildHasher.hash_one((number + 1, salt));
     (hash ^ hash >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) ^ hash >> 32
 }
 

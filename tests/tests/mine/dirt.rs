@@ -59,3 +59,12 @@ fn so_is_one_whose_ids_never_meet_in_a_contradiction() {
         json!(["id"])
     );
 }
+
+#[test]
+fn a_missing_output_is_told() {
+    let sandbox = Sandbox::new();
+    let events =
+        [json!({ "trace": 1, "input": "a", "output": "x" }), json!({ "trace": 1, "input": "b" })];
+    let warnings = crate::mine(&sandbox, &events)["warnings"].to_string();
+    assert!(warnings.contains("no output") && warnings.contains("line 2"), "{warnings}");
+}

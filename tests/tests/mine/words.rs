@@ -13,6 +13,20 @@ fn random(count: usize, seed: u64, trace: impl Fn(&mut Rng) -> Value) -> Vec<Val
 }
 
 #[test]
+fn a_log_that_never_contradicts_itself_is_reproduced_whichever_letter_decides() {
+    let sandbox = Sandbox::new();
+    for seed in 0..12 {
+        let trace = |rng: &mut Rng| {
+            let word = Vec::from_iter((0..rng.random_range(1..4)).map(|_| rng.random_range(0..6)));
+            json!({ "answer": word[seed % 3 % word.len()] == seed / 3, "word": word })
+        };
+        let log = random(40, seed as u64, trace);
+        mine(&sandbox, &log);
+        assert_eq!(right(&sandbox, &log), 40, "seed {seed}");
+    }
+}
+
+#[test]
 fn thresholds_are_found_among_numbers_that_never_repeat() {
     let trace = |rng: &mut Rng| {
         let word =

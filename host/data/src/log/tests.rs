@@ -39,6 +39,7 @@ fn every_form_of_a_log_gives_the_same_sessions() {
         "output\tinput\tid\nok\topen\ta\n1,5\tread\ta\noutput\tinput\tid\ndenied\tread\tb\nok\topen\tb\n",
         "trace  input output\na  open ok\na read   1,5\nb read denied\nb open ok\n",
         "id|case|step|event|status\n1|a|2|read|1,5\n2|a|1|open|ok\n3|b|9|read|denied\n4|b|10|open|ok\n",
+        "trace,step,time,input,output\na,2,5,read,\"1,5\"\na,1,5,open,ok\nb,1,5,read,denied\nb,2,6,open,ok\n",
         "time;trace;input;output\ns;;;\n3,5;a;read;1,5\n3,5;a;open;ok\n2;b;open;ok\n1;b;read;denied\n",
         "date,time,trace,input,output\n2026-03-02,00:00:01,a,read,\"1,5\"\n2026-03-01,23:59:59,a,open,ok\n2026-03-02,08:00:00,b,read,denied\n2026-03-02,09:00:00,b,open,ok\n",
         "{\"word\":[\"open\",\"read\"],\"answer\":[\"ok\",\"1,5\"]}\n\n{\"answer\":[\"denied\",\"o\\u006b\",null],\"word\":[\"read\",\"open\",\"x\"]}",

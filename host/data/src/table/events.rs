@@ -187,8 +187,12 @@ pub(crate) fn read_events(
     let mut decoder = Decoder::new(&header, layout, text, &file, "", &reading);
     decoder.is_ragged = written == Written::FromSheet;
 
-    let (mut table, mut splitter) =
-        (Table { shape, input, roles, sessions: Vec::new() }, header.splitter.clone());
+    let is_free = |&step: &usize| {
+        roles.time.is_some_and(|time| time != step) && column(&flags.ignore, &names[step]).is_none()
+    };
+    let step = usual_column(names, &STEP_NAMES).filter(is_free);
+    let mut table = Table { shape, input, step, roles, sessions: Vec::new(), unanswered: None };
+    let mut splitter = header.splitter.clone();
     loop {
         let line = match splitter.next(text) {
             Ok(Some(line)) => line,
@@ -211,6 +215,11 @@ pub(crate) fn read_events(
     if let Some(time) = name(table.roles.time).filter(|_| table.put_in_order()) {
         log.warn(format!(
             "rows were put in the order of `{time}`; `ignore` that column to keep the file's order"
+        ));
+    }
+    if let Some(line) = table.unanswered {
+        log.warn(format!(
+            "an event with no output was read as having the empty one, first on line {line}"
         ));
     }
     let is_lone = |(session, _): &(Session, _)| session.events.len() == 1;
@@ -251,8 +260,12 @@ struct Table {
     shape: Shape,
     input: usize,
     roles: Roles,
-    /// With the time of each event.
-    sessions: Vec<(Session, Vec<f64>)>,
+    /// A column that orders the rows of one time.
+    step: Option<usize>,
+    /// With the time and the step of each event.
+    sessions: Vec<(Session, Vec<[f64; 2]>)>,
+    /// The first line whose output is empty or missing.
+    unanswered: Option<u32>,
 }
 
 impl Table {
@@ -278,9 +291,15 @@ impl Table {
             "" => Ok(()),
             input => {
                 let output = self.roles.output.filter(|_| self.shape == Shape::Steps);
+                if output.is_some_and(|column| row.cell(column).trim().is_empty()) {
+                    self.unanswered.get_or_insert(line);
+                }
                 let output = output.map(|column| log.text(row.cell(column).trim()));
                 session.events.push(Event { input: log.text(input), output, line });
-                times.push(time);
+                let step =
+                    self.step.and_then(|column| cells::loose_number(row.cell(column).trim()));
+                // Adding 0 makes −0 sort as 0.
+                times.push([time + 0.0, step.unwrap_or(0.0) + 0.0]);
                 Ok(())
             }
         }
@@ -293,11 +312,12 @@ impl Table {
         }
         let is_backwards = self.sessions.iter().all(|(_, times)| times.iter().rev().is_sorted());
         for (session, times) in &mut self.sessions {
-            let mut timed =
-                Vec::from_iter(times.iter().map(|time| time + 0.0).zip(session.events.drain(..)));
+            let mut timed = Vec::from_iter(times.iter().zip(session.events.drain(..)));
             match is_backwards {
                 true => timed.reverse(),
-                false => timed.sort_by(|a, b| a.0.total_cmp(&b.0)),
+                false => {
+                    timed.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]).then(a.0[1].total_cmp(&b.0[1])))
+                }
             }
             session.events.extend(timed.into_iter().map(|(_, event)| event));
         }
