@@ -1,10 +1,13 @@
 //! The `classify` pipeline, `eval`, `monitor` and `export`, as a user runs them.
 
+mod envelopes;
 mod files;
 mod interop;
 mod monitor;
 mod pipes;
 mod plants;
+mod training;
+mod windows;
 
 use serde_json::{Value, json};
 use surmise_tests::Sandbox;

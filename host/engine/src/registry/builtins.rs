@@ -63,6 +63,11 @@ pub(crate) fn pruning_option(classifier: &str) -> Option<&'static str> {
     (classifier == "stl-tree").then_some("prune")
 }
 
+/// The option that lets a miner outvote more answers.
+pub(crate) fn noise_option(miner: &str) -> Option<&'static str> {
+    (miner == DEFAULT_MINER).then_some("noise")
+}
+
 /// The table of a white box that accepts the words that a regular expression matches whole.
 pub(crate) fn pattern_oracle(pattern: &str) -> Value {
     json!({ "kind": "regex", "pattern": pattern })

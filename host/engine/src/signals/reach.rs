@@ -58,6 +58,6 @@ pub(crate) fn end_of_runs(model: &StlModel) -> Option<f64> {
 pub(crate) fn of_long_run(trace: &str) -> String {
     format!(
         "trace `{trace}` goes on well past the runs that the envelope learned from, and is held to the bounds of \
-         their end; make each run a trace of its own, or learn with `phases = 1`"
+         their end; make each run a trace of its own"
     )
 }

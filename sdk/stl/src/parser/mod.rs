@@ -3,6 +3,7 @@
 //! A parenthesis may open a term or a formula, so both are parsed as one kind of expression, and
 //! each operator checks the kind of its operands.
 
+mod functions;
 mod statements;
 mod steps;
 mod windows;
@@ -10,12 +11,13 @@ mod windows;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use self::functions::combine;
 use self::statements::Names;
 use self::steps::AN_ATOM;
 pub(crate) use self::windows::Scale;
 use crate::atom::Atom;
 use crate::lexer::{self, Token};
-use crate::{Formula, Operator, Relation, Signature, Statistic, Term, Window, printer};
+use crate::{Formula, Operator, Relation, Signature, Term, Window, printer};
 
 /// Everything that walks a formula recurses, so the parser bounds how deep one can be.
 const MAX_DEPTH: usize = 200;
@@ -406,45 +408,6 @@ impl<'a> Parser<'a> {
         Ok(Expression { ends_in_comparison: false, ..self.expression(Binding::LOOSEST)? })
     }
 
-    fn signed(&mut self) -> Result<(Value, usize)> {
-        let (sign, inner) = (self.advance()?, self.expression(Binding::Operand)?);
-        let height = inner.height + 1;
-        let term = match (sign, inner.term()?) {
-            (Token::Operator(Operator::Add), inner) => inner,
-            (_, Term::Number(number)) => Term::Number(-number),
-            (_, inner) => combine(Term::Number(0.0), Operator::Subtract, inner),
-        };
-        Ok((Value::Term(term), height))
-    }
-
-    fn call(&mut self) -> Result<(Value, usize)> {
-        let (function, first) = (self.advance()?, self.enclosed('(')?);
-        let mut height = first.height + 1;
-        let mut term = first.term()?;
-        match function {
-            Token::Function(function) => term = Term::Apply(function, term.into()),
-            Token::Statistic(mut statistic) => {
-                let width = self.width_of(statistic)?;
-                if let Statistic::Percentile(percent) = &mut statistic {
-                    *percent = self.percentage()?;
-                }
-                term = Term::Moving(statistic, term.into(), width);
-            }
-            Token::Call(operator) => loop {
-                let next = self.enclosed(',')?;
-                height = self.within_depth(height.max(next.height + 1))?;
-                term = combine(term, operator, next.term()?);
-                if operator == Operator::Power || self.token != Token::Punctuation(',') {
-                    break;
-                }
-                height += 1;
-            },
-            _ => unreachable!("the token is a function's"),
-        }
-        self.expect(')')?;
-        Ok((Value::Term(term), height))
-    }
-
     /// The signal that the current token names, if it does. A signal may share a keyword's name,
     /// as a force `F` does, where the next token rules the keyword out.
     fn signal(&self) -> Result<Option<usize>> {
@@ -477,10 +440,6 @@ impl<'a> Parser<'a> {
             _ => Ok(None),
         }
     }
-}
-
-fn combine(left: Term, operator: Operator, right: Term) -> Term {
-    Term::Combine(left.into(), operator, right.into())
 }
 
 fn prefixed(operator: &Token, window: Window, inner: Expression) -> Result<(Value, usize)> {

@@ -29,7 +29,7 @@ use crate::machine::{Labelled, adopt, spell};
 use crate::model::{Model, SavedMachine};
 use crate::outcome::mined::{HeldOut, Summary};
 use crate::outcome::{self, Outcome};
-use crate::registry::{Builder, Built};
+use crate::registry::{Builder, Built, noise_option};
 
 pub(super) const JOB: Job = Job { name: JOB_NAME, schema: settings::schema, check, run };
 
@@ -133,7 +133,8 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
     }
     let dissent = Dissent::new(&census, &corpus);
     let doubt = held_out.filter(|it| it.traces >= 10 && it.error() > 0.5).map(|_| {
-        "most held-out traces were not predicted; the model needs a longer log, `rules` that make fewer inputs and outputs, or `miner.noise` if some are garbled or its traces are few and long".into()
+        let noise = noise_option(&miner.kind).map(|option| format!(", or `miner.{option}` if some are garbled or its traces are few and long"));
+        format!("most held-out traces were not predicted; the model needs a longer log, or `rules` that make fewer inputs and outputs{}", noise.unwrap_or_default())
     });
     let summary = Summary {
         pipeline: JOB_NAME,
