@@ -95,7 +95,7 @@ pub use context::{AlgebraConfig, Context, LearnerConfig, Rng};
 pub use error::{Error, ErrorKind, Result};
 pub use learning::{Alphabet, Examples, Hypothesis, Learner, Task, Tester, Verdict};
 pub use miner::Miner;
-pub use oracle::{Description, Exchange, Machine, Oracle, Session, WhiteBox};
+pub use oracle::{Description, Exchange, Machine, Oracle, Script, Session, WhiteBox};
 pub use phrase::parse_phrase;
 pub use plugin::Plugin;
 /// The traits that draw numbers from an [`Rng`].

@@ -164,6 +164,31 @@ impl Exchange {
     }
 }
 
+/// The steps of one query to a Mealy system, for [`Session::play`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Script {
+    /// Whether a reset comes first.
+    pub reset: bool,
+    /// Each is an input's name, or an object with the name as `input`, and its `arguments`.
+    pub inputs: Vec<Value>,
+    /// The outputs expected for the last inputs; may be empty. The first output that differs ends the script.
+    pub expected: Vec<String>,
+}
+
+impl Script {
+    /// There must be no more `expected` outputs than `inputs`.
+    pub fn new(reset: bool, inputs: Vec<Value>, expected: Vec<String>) -> Self {
+        Self { reset, inputs, expected }
+    }
+
+    /// Whether the input at this position is the last to send, once it has given this output.
+    pub fn ends_at(&self, position: usize, output: &str) -> bool {
+        let expected = (position + self.expected.len()).checked_sub(self.inputs.len());
+        position + 1 >= self.inputs.len() || expected.is_some_and(|at| self.expected[at] != output)
+    }
+}
+
 /// One open copy of a system. A Mealy system implements `reset` and `step`; an acceptor, `accepts`;
 /// a labeller, `label`.
 pub trait Session: Send {
@@ -187,6 +212,13 @@ pub trait Session: Send {
     /// Does as `step` does, for the input at this place among the described ones. It is for a simulation,
     /// where names cost more than steps. If it gives `None`, it has done nothing, and `step` is called.
     fn step_by_number(&mut self, _input: Letter) -> Result<Option<&str>> {
+        Ok(None)
+    }
+
+    /// Does the reset and the steps of a whole query, and returns an output for each input that was sent. It is
+    /// for a system where a call costs more than a step. If it gives `None`, it has done nothing, and the
+    /// worker goes on to call `reset` and `step`, as it also does after a [loss](Error::lost).
+    fn play(&mut self, _script: &Script) -> Result<Option<Vec<String>>> {
         Ok(None)
     }
 

@@ -25,6 +25,7 @@ pub fn module() -> Plugin {
         .oracle("model", model::build)
         .oracle("regex", regex::build)
         .oracle("process", process::build)
+        .oracle("socket", process::socket::build)
         .oracle("command", command::build)
         .oracle("tcp", messages::tcp::build)
         .oracle("udp", messages::udp::build)

@@ -11,7 +11,9 @@ use surmise_plugin_api::{Json, Outcome};
 use super::learning::{export_mealy, export_sfa, import_hypothesis};
 use super::panics::Guarded;
 use super::{from_appended, from_json, from_outcome, or_raise, to_json};
-use crate::{Description, DynAlgebra, Exchange, Hypothesis, Oracle, Result, Session, WhiteBox};
+use crate::{
+    Description, DynAlgebra, Exchange, Hypothesis, Oracle, Result, Script, Session, WhiteBox,
+};
 
 impl abi::Oracle for Guarded<Box<dyn Oracle>> {
     fn describe(&self) -> Outcome<Json> {
@@ -128,6 +130,13 @@ impl abi::Session for Guarded<Box<dyn Session>> {
     fn label(&mut self, word: RStr<'_>) -> Outcome<ROption<RString>> {
         self.call_mut(|session| Ok(ROption::RSome(session.label(&from_json(&word)?)?.into())))
     }
+
+    fn play(&mut self, script: RStr<'_>) -> Outcome<ROption<RVec<RString>>> {
+        self.call_mut(|session| {
+            let outputs = session.play(&from_json(&script)?)?;
+            Ok(outputs.map(|outputs| outputs.into_iter().map(RString::from).collect()).into())
+        })
+    }
 }
 
 struct ForeignSession(abi::SessionBox);
@@ -143,6 +152,11 @@ impl Session for ForeignSession {
 
     fn step_by_number(&mut self, input: Letter) -> Result<Option<&str>> {
         Ok(from_outcome(self.0.step_by_number(input.0))?.into_option().map(|name| name.as_str()))
+    }
+
+    fn play(&mut self, script: &Script) -> Result<Option<Vec<String>>> {
+        let outputs = from_outcome(self.0.play(to_json(script)?.as_rstr()))?.into_option();
+        Ok(outputs.map(|outputs| outputs.into_iter().map(String::from).collect()))
     }
 
     fn accepts(&mut self, word: &Value) -> Result<bool> {

@@ -1,13 +1,14 @@
 //! What an oracle must do: answer a word the same way whatever came before its reset.
 
 use rand::{RngExt, SeedableRng};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use surmise_automata::saved::{SavedLabeller, SavedSymbolicMealy};
 
 use crate::{
     Algebra, Arguments, DynAlgebra, Error, Letter, Machine, Oracle, Output, Pick, Result, Rng,
-    Session, WhiteBox, Word,
+    Script, Session, WhiteBox, Word,
 };
 
 const WORDS: usize = 120;
@@ -105,11 +106,47 @@ fn check(oracle: &dyn Oracle, system: &System<'_>) -> Result<()> {
             words[number].iter().map(step).collect()
         })?;
     }
+    if matches!(system, System::Mealy(_) | System::SymbolicMealy(..)) {
+        (words.iter().zip(&answers)).try_for_each(|(word, answer)| {
+            check_script(&mut *session, system.spell(word), answer)
+        })?;
+    }
     if !oracle.describe().white_box {
         return Ok(());
     }
     let answers = system.ask_model(oracle, &words)?;
     compare("in its model", &mut |number| Ok(answers[number].clone()))
+}
+
+/// Plays the word, expecting the wrong output halfway, and then the rest of it without a reset.
+fn check_script(session: &mut dyn Session, word: Value, answer: &Value) -> Result<()> {
+    let inputs = Vec::<Value>::deserialize(&word).map_err(Error::failed)?;
+    let outputs = Vec::<String>::deserialize(answer).map_err(Error::failed)?;
+    let half = inputs.len() / 2;
+    let mut expected = outputs[half..].to_vec();
+    expected.iter_mut().take(1).for_each(|output| output.push('?'));
+    let Some(mut played) = session.play(&Script::new(true, inputs.clone(), expected))? else {
+        return Ok(());
+    };
+    let stopped_there = played.len() == half + 1;
+    if let Some(rest) = inputs.get(half + 1..).filter(|rest| stopped_there && !rest.is_empty()) {
+        played.extend(
+            session.play(&Script::new(false, rest.into(), Vec::new()))?.unwrap_or_default(),
+        );
+    }
+    if !stopped_there {
+        Err(Error::failed(format!(
+            "`play` did not stop at the unexpected output {} of {word}",
+            half + 1
+        )))
+    } else if played != outputs {
+        Err(Error::failed(format!(
+            "the word {word} gave {answer}, but {} with `play`",
+            json!(played)
+        )))
+    } else {
+        Ok(())
+    }
 }
 
 enum System<'a> {

@@ -15,6 +15,7 @@ mod mishaps;
 mod noise;
 mod pool;
 mod runner;
+mod script;
 mod shorten;
 mod system;
 #[cfg(test)]

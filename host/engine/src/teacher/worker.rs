@@ -9,6 +9,7 @@ use surmise_sdk::{Error, ErrorKind, Letter, Oracle, Output, Query, Result, Sessi
 
 use super::counts::{Cost, Counts};
 use super::runner::{Order, Run};
+use super::script;
 use crate::control::Control;
 use crate::machine::{Answers, Symbols};
 
@@ -35,11 +36,13 @@ pub(super) struct Worker {
     longest_run: usize,
     /// Whether a word has lost the system and then been answered, so that the word was not the cause.
     has_recovered: bool,
+    /// Until its session has declined one.
+    plays_scripts: bool,
 }
 
 impl Worker {
     pub(super) fn new(number: usize) -> Self {
-        Self { number, session: None, longest_run: 0, has_recovered: false }
+        Self { number, session: None, longest_run: 0, has_recovered: false, plays_scripts: true }
     }
 
     /// Runs the order, and tries again while the system is lost. If that keeps happening at one place, the word or an
@@ -50,7 +53,9 @@ impl Worker {
         loop {
             bench.control.check()?;
             let (mut run, mut cost) = (Run::default(), Cost::default());
-            let result = self.attempt(query, head_start, bench, &mut run, &mut cost);
+            // Only single steps show where a word loses the system.
+            let may_play = losses.is_empty();
+            let result = self.attempt(query, head_start, may_play, bench, &mut run, &mut cost);
             bench.counts.add(cost);
             let Err(error) = result else {
                 self.longest_run = self.longest_run.max(run.outputs.len());
@@ -94,6 +99,7 @@ impl Worker {
         &mut self,
         query: &Query<'_>,
         head_start: Option<&[Output]>,
+        may_play: bool,
         bench: &Bench<'_>,
         run: &mut Run,
         cost: &mut Cost,
@@ -115,10 +121,21 @@ impl Worker {
             (run.kept, run.repeated) = (run.outputs.len(), run.outputs.len());
         } else {
             cost.queries = 1;
-            session.reset()?;
         }
         let (first_expected, redacting) =
             (query.word.len() - query.expected.len(), bench.symbols.secrets.any());
+        // A session cannot compare its outputs with ones whose secrets are hidden.
+        if may_play && self.plays_scripts && !redacting && run.kept < query.word.len() {
+            let script = script::of(query, head_start.map(<[_]>::len), bench.symbols);
+            self.plays_scripts = script::play(&script, &mut **session, run, bench.symbols)?;
+            if self.plays_scripts {
+                cost.symbols = (run.outputs.len() - run.kept) as u64;
+                return Ok(());
+            }
+        }
+        if head_start.is_none() {
+            session.reset()?;
+        }
         for (position, &input) in query.word.iter().enumerate().skip(run.kept) {
             cost.symbols += 1;
             let is_plain = bench.symbols.arguments.is_none();

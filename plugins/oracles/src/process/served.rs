@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use surmise_sdk::{Context, Error, ErrorKind, Exchange, Result, Session};
+use surmise_sdk::{Context, Error, ErrorKind, Exchange, Result, Script, Session};
 
 use super::Launch;
-use super::session::Adapter;
+use super::adapter::Adapter;
 use crate::server::{Launcher, Renewal, RenewalOptions, Server, ServerOptions, Sign};
 use crate::variables::{Declarations, Notation, Template, Values, Variables};
 
@@ -120,6 +120,15 @@ impl Session for Served {
 
     fn step_with(&mut self, input: &str, arguments: &Value) -> Result<String> {
         self.ask(|adapter| adapter.step_with(input, arguments))
+    }
+
+    fn play(&mut self, script: &Script) -> Result<Option<Vec<String>>> {
+        if !self.launch.protocol.takes_scripts {
+            return Ok(None);
+        } else if script.reset {
+            self.renew()?;
+        }
+        self.ask(|adapter| adapter.play(script))
     }
 
     fn accepts(&mut self, word: &Value) -> Result<bool> {

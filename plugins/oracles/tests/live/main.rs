@@ -2,6 +2,7 @@
 
 mod http;
 mod programs;
+mod socket;
 mod tcp;
 mod udp;
 mod variables;

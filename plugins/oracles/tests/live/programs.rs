@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use surmise_sdk::{ErrorKind, Result, Session};
+use surmise_sdk::{ErrorKind, Result, Script, Session};
 
 use crate::{ask, assert_says, build};
 
@@ -56,6 +56,23 @@ fn an_adapter_gets_arguments_and_words_to_label_with_or_without_a_reset_command(
         assert_eq!(labeller.last_exchange().unwrap().sent, r#"{"op":"label","word":"12"}"#);
         let mut wrong = open(r#"{"label": 3}"#, json!({"machine": "labeller"}));
         assert_says(&wrong.label(&json!("")).unwrap_err(), "has no string `label`");
+    }
+}
+
+#[test]
+fn an_adapter_gets_scripts_only_if_it_asks_for_them() {
+    for reset in [json!({}), json!({"command": ["true"]})] {
+        let play = |reply: &str, scripts| {
+            let program = format!("while read r; do echo '{reply}'; done");
+            let config =
+                json!({"kind": "process", "command": ["sh", "-c", program], "inputs": ["a"]});
+            let mut session =
+                build(config, json!({"reset": reset, "scripts": scripts}))?.open(0)?;
+            session.play(&Script::new(true, vec!["a".into()], Vec::new()))
+        };
+        assert_eq!(play(r#"{"outputs": ["x"]}"#, true).unwrap(), Some(vec!["x".into()]));
+        assert_eq!(play(r#"{"outputs": ["x"]}"#, false).unwrap(), None);
+        assert_says(&play(r#"{"output": "x"}"#, true).unwrap_err(), "no list of strings `outputs`");
     }
 }
 

@@ -1,12 +1,13 @@
-//! The `process` protocol, as spoken to one running adapter.
+//! The protocol of `process` and `socket`, as spoken to one running adapter.
 
 use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use surmise_sdk::child::{Dialogue, Limits, Program};
-use surmise_sdk::{Error, ErrorKind, Exchange, Result, Session};
+use surmise_sdk::child::{Dialogue, Limits};
+use surmise_sdk::{Error, ErrorKind, Exchange, Result, Script, Session};
 
+use super::protocol::Protocol;
 use crate::readable::{excerpt, json_text};
 
 const ONLY_REPLIES: &str =
@@ -21,6 +22,7 @@ enum Request<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         arguments: Option<&'a Value>,
     },
+    Script(&'a Script),
     Accepts {
         word: &'a Value,
     },
@@ -29,10 +31,33 @@ enum Request<'a> {
     },
 }
 
+/// The way to an adapter. The methods are those of [`Dialogue`].
+pub(super) trait Channel: Send {
+    fn ask(&mut self, request: &[u8], limits: Limits) -> Result<&[u8]>;
+    fn unread(&self) -> &[u8];
+    fn explain(&self, message: String) -> String {
+        message
+    }
+}
+
+impl Channel for Dialogue {
+    fn ask(&mut self, request: &[u8], limits: Limits) -> Result<&[u8]> {
+        self.ask(request, limits)
+    }
+
+    fn unread(&self) -> &[u8] {
+        self.unread()
+    }
+
+    fn explain(&self, message: String) -> String {
+        self.explain(message)
+    }
+}
+
 pub(super) struct Adapter {
-    dialogue: Dialogue,
+    channel: Box<dyn Channel>,
     name: String,
-    limits: Limits,
+    protocol: Protocol,
     /// The time allowed for the first reply, until it is asked for.
     start_timeout: Option<Duration>,
     request: Vec<u8>,
@@ -40,19 +65,14 @@ pub(super) struct Adapter {
 }
 
 impl Adapter {
-    pub(super) fn start(
-        program: &Program,
-        limits: Limits,
-        start_timeout: Duration,
-    ) -> Result<Self> {
-        Ok(Self {
-            dialogue: program.converse()?,
-            name: program.name().to_owned(),
-            limits,
-            start_timeout: Some(start_timeout),
-            request: Vec::new(),
-            reply: Vec::new(),
-        })
+    pub(super) fn new(
+        channel: impl Channel + 'static,
+        name: String,
+        protocol: Protocol,
+        start_timeout: Option<Duration>,
+    ) -> Self {
+        let (request, reply) = Default::default();
+        Self { channel: Box::new(channel), name, protocol, start_timeout, request, reply }
     }
 
     fn ask(&mut self, request: &Request<'_>) -> Result<Map<String, Value>> {
@@ -62,8 +82,9 @@ impl Adapter {
         self.request.push(b'\n');
 
         let start_timeout = self.start_timeout.take();
-        let limits = Limits { time: start_timeout.unwrap_or(self.limits.time), ..self.limits };
-        match self.dialogue.ask(&self.request, limits) {
+        let usual = self.protocol.limits;
+        let limits = Limits { time: start_timeout.unwrap_or(usual.time), ..usual };
+        match self.channel.ask(&self.request, limits) {
             Ok(line) => self.reply.extend_from_slice(line),
             Err(error) => return Err(self.no_reply(error, start_timeout.is_some())),
         }
@@ -81,9 +102,9 @@ impl Adapter {
             }
         }
         // A surplus line would be taken for the next reply, and shift every answer after it.
-        if !self.dialogue.unread().is_empty() {
+        if !self.channel.unread().is_empty() {
             let problem =
-                format!("is followed by more: {}", excerpt(self.dialogue.unread(), json_text));
+                format!("is followed by more: {}", excerpt(self.channel.unread(), json_text));
             return Err(self.bad_reply(&problem).with_help(ONLY_REPLIES));
         }
         Ok(reply)
@@ -100,18 +121,16 @@ impl Adapter {
     }
 
     fn no_reply(&mut self, error: Error, first: bool) -> Error {
-        self.reply.extend_from_slice(self.dialogue.unread());
+        self.reply.extend_from_slice(self.channel.unread());
         let timeout = if first { "start_timeout_ms" } else { "timeout_ms" };
         let help = match error.kind() {
-            ErrorKind::Failed if self.reply.len() >= self.limits.bytes => {
+            ErrorKind::Failed if self.reply.len() >= self.protocol.limits.bytes => {
                 "end each reply with a newline, or raise `max_reply_bytes`".to_owned()
             }
             ErrorKind::Failed => {
                 format!("end each reply with a newline and flush it, or raise `{timeout}`")
             }
-            ErrorKind::Lost => {
-                "the program must go on answering until its standard input ends".to_owned()
-            }
+            ErrorKind::Lost => "the program must go on answering until its input ends".to_owned(),
             _ => return error,
         };
         error.context(self.on_request()).with_help(help)
@@ -122,7 +141,7 @@ impl Adapter {
     }
 
     fn failure(&self, deed: String) -> Error {
-        Error::failed(self.dialogue.explain(format!("`{}` {deed}", self.name)))
+        Error::failed(self.channel.explain(format!("`{}` {deed}", self.name)))
             .context(self.on_request())
     }
 
@@ -147,6 +166,17 @@ impl Session for Adapter {
 
     fn step_with(&mut self, input: &str, arguments: &Value) -> Result<String> {
         self.ask_text(&Request::Step { input, arguments: Some(arguments) }, "output", "OK")
+    }
+
+    fn play(&mut self, script: &Script) -> Result<Option<Vec<String>>> {
+        if !self.protocol.takes_scripts {
+            return Ok(None);
+        }
+        let outputs = self.ask(&Request::Script(script))?.remove("outputs");
+        serde_json::from_value(outputs.unwrap_or_default()).map(Some).map_err(|_| {
+            self.bad_reply("has no list of strings `outputs`")
+                .with_help(r#"reply as in {"outputs": ["OK", "OK"]}, or leave out `scripts`"#)
+        })
     }
 
     fn accepts(&mut self, word: &Value) -> Result<bool> {
