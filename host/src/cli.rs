@@ -205,6 +205,9 @@ pub(crate) struct PipelineArgs {
     /// Override a key of the pipeline, as in `limits.queries=1000` (repeatable)
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub overrides: Vec<String>,
+    /// Take its paths as relative to this folder, and run its commands there [default: its own]
+    #[arg(long, value_name = "DIR")]
+    pub base: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -221,6 +224,9 @@ pub(crate) struct RunOptions {
     /// Discard the journal in the output folder
     #[arg(long, conflicts_with = "resume")]
     pub fresh: bool,
+    /// For a program that runs Surmise: log `progress` events, and stop as on Ctrl-C when stdin ends
+    #[arg(long)]
+    pub supervised: bool,
 }
 
 #[derive(Args)]

@@ -1,8 +1,9 @@
-//! The live line on a terminal's stderr. Nothing is drawn when stderr is piped.
+//! The live line on a terminal's stderr. Nothing is drawn when stderr is piped, but a supervisor gets events.
 
 use std::fmt::Write;
 use std::io::IsTerminal;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -12,9 +13,17 @@ use surmise_text::count;
 
 static ALLOWED: AtomicBool = AtomicBool::new(false);
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
+static IS_LOGGED: AtomicBool = AtomicBool::new(false);
+/// Dropping it ends the thread that logs.
+static LOGGER: Mutex<Option<Sender<()>>> = Mutex::new(None);
+const LOG_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) fn allow(allowed: bool) {
     ALLOWED.store(allowed && std::io::stderr().is_terminal(), Ordering::Relaxed);
+}
+
+pub(crate) fn log_instead() {
+    IS_LOGGED.store(true, Ordering::Relaxed);
 }
 
 /// Clears the line while `write` runs.
@@ -28,7 +37,15 @@ pub(crate) fn suspend<T>(write: impl FnOnce() -> T) -> T {
 
 /// Shows what the gauge says, and the time taken, several times a second until [`clear`] is called.
 pub(crate) fn show(gauge: Gauge) {
-    if ALLOWED.load(Ordering::Relaxed) {
+    if IS_LOGGED.load(Ordering::Relaxed) {
+        let (lease, ended) = mpsc::channel();
+        *LOGGER.lock().unwrap_or_else(PoisonError::into_inner) = Some(lease);
+        std::thread::spawn(move || {
+            while ended.recv_timeout(LOG_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                tracing::info!(status = status(gauge()), "progress");
+            }
+        });
+    } else if ALLOWED.load(Ordering::Relaxed) {
         let style = ProgressStyle::with_template("{spinner} {status} [{elapsed_precise}]")
             .expect("a valid template");
         let style = style.with_key("status", move |_: &ProgressState, line: &mut dyn Write| {
@@ -41,6 +58,7 @@ pub(crate) fn show(gauge: Gauge) {
 }
 
 pub(crate) fn clear() {
+    LOGGER.lock().unwrap_or_else(PoisonError::into_inner).take();
     if let Some(line) = SHOWN.lock().unwrap_or_else(PoisonError::into_inner).take() {
         line.finish_and_clear();
     }

@@ -36,6 +36,14 @@ pub(crate) fn catch() -> Result<Cancel> {
     Ok(cancel)
 }
 
+/// Standard input ends when the program that holds its other end does, even by `kill -9`.
+pub(crate) fn cancel_at_end_of_input(cancel: Cancel) {
+    std::thread::spawn(move || {
+        let _ends_either_way = io::copy(&mut io::stdin(), &mut io::sink());
+        cancel.store(true, Ordering::Relaxed);
+    });
+}
+
 /// Standard input, which fails once a signal has been caught.
 pub(crate) struct InterruptibleInput {
     /// Unbuffered, so that `poll` sees all that is left to read.

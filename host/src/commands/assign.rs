@@ -25,6 +25,7 @@ pub(super) fn assign<T>(
     body: impl FnOnce(Assignment<'_>) -> Result<T>,
 ) -> Result<T> {
     let mut pipeline = read_pipeline(&arguments.pipeline, &arguments.overrides)?;
+    pipeline.base.clone_from(&arguments.base);
     let registry = &Registry::load(sources, &pipeline.plugins())?;
     pipeline.read_overrides_as(|| jobs::schema(registry));
     let pipeline = &pipeline;

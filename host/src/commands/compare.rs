@@ -57,7 +57,8 @@ pub(super) fn diff(arguments: &DiffArgs, sources: &Sources) -> Result<Exit> {
     if let [ours, theirs] = &confirm[..] {
         let (words, cancel) = (found.witnesses(), signals::catch()?);
         let ask = |pipeline: &Path, side: usize| {
-            let pipeline = PipelineArgs { pipeline: pipeline.into(), overrides: Vec::new() };
+            let pipeline =
+                PipelineArgs { pipeline: pipeline.into(), overrides: Vec::new(), base: None };
             let algebra = found.algebras[side].as_ref();
             assign(&pipeline, sources, &cancel, |it| jobs::answers(it, algebra, &words))
         };

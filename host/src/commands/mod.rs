@@ -25,7 +25,7 @@ use crate::cli::{Cli, Command, Global, PluginsCommand};
 use crate::concealed::redact;
 use crate::exit::Exit;
 use crate::terminal::{print, print_file, println};
-use crate::{printer, signals};
+use crate::{printer, progress, signals};
 
 pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
     signals::tame()?;
@@ -34,7 +34,12 @@ pub(crate) fn dispatch(command: Command, global: &Global) -> Result<Exit> {
     let registry = || Registry::load(sources, &[]);
     match command {
         Command::Run { pipeline, options } => {
-            assign(&pipeline, sources, &signals::catch()?, |it| run::run(it, &options))
+            let cancel = signals::catch()?;
+            if options.supervised {
+                signals::cancel_at_end_of_input(cancel.clone());
+                progress::log_instead();
+            }
+            assign(&pipeline, sources, &cancel, |it| run::run(it, &options))
         }
         Command::Check { pipeline } => assign(&pipeline, sources, &Cancel::default(), |it| {
             let (path, components) =

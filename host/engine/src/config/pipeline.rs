@@ -21,6 +21,8 @@ const MAX_TOML_BYTES: usize = 16 << 20;
 
 pub struct Pipeline {
     path: PathBuf,
+    /// The folder that its paths are relative to, if that is not its own.
+    pub base: Option<PathBuf>,
     syntax: Syntax,
     text: String,
     /// The keys that `--set` changed, each with its value as it was typed.
@@ -63,9 +65,9 @@ impl Pipeline {
                 from_toml::to_json(toml::Value::Table(table), &[])
             }
         };
-        let (overridden, secrets) = Default::default();
+        let (base, overridden, secrets, content) = Default::default();
         let mut pipeline =
-            Self { path: path.into(), syntax, text, overridden, document: Value::Null, secrets };
+            Self { path: path.into(), base, syntax, text, overridden, document: content, secrets };
         pipeline.document = document.map_err(|error| pipeline.locate(error))?;
         Ok(pipeline)
     }
@@ -164,7 +166,8 @@ impl Pipeline {
 
     /// The folder that its paths are relative to.
     pub(crate) fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        let folder = self.base.as_deref().or(self.path.parent());
+        folder.filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
     /// The libraries and folders under `plugins`. A value of another type is refused with the other settings.

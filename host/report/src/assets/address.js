@@ -1,6 +1,9 @@
 // Keeps the word and the view in the address: report.html#word=USER+QUIT&view=walk
 "use strict";
 
+/** A page in a notebook's frame has none, and may not touch the history. */
+const hasAddress = location.protocol !== "about:";
+
 /** In an address `+` is a space. Someone who writes a link by hand may also mean the `+` of an input. */
 function linkedWord(hash) {
   const text = new URLSearchParams(hash).get("word") ?? "";

@@ -28,7 +28,7 @@ function show(lead = []) {
 /** Makes an entry in the history, so that the browser's Back button undoes a click. */
 function remember() {
   const address = addressOf(byId("word").value, view);
-  if (address !== location.hash) history.pushState(null, "", address);
+  if (hasAddress && address !== location.hash) history.pushState(null, "", address);
 }
 
 /** With a `lead`, even the empty word is an answer, and is spelt out. */
@@ -69,7 +69,7 @@ function setUpControls() {
   if (sample.length) byId("word").placeholder = `such as ${model.spell(sample)}`;
   byId("word").oninput = () => {
     show();
-    history.replaceState(null, "", addressOf(byId("word").value, view));
+    if (hasAddress) history.replaceState(null, "", addressOf(byId("word").value, view));
   };
   byId("undo").onclick = () => go(model.parse(byId("word").value).slice(0, -1));
   byId("clear").onclick = () => go([]);
