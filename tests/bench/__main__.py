@@ -24,6 +24,7 @@ SECTIONS = (
     "stl",
     "plants",
     "monitor",
+    "from_python",
 )
 REPOSITORY = Path(__file__).resolve().parents[2]
 

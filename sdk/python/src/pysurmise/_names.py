@@ -1,0 +1,150 @@
+"""The engine knows inputs, outputs and labels by name, and the caller by value.
+
+Invariant: two values share a name only if they are equal and of one type. An object that has a `repr`
+but no equality of its own, such as an exception, is known by that `repr`.
+"""
+
+from __future__ import annotations
+
+import ast
+import copy
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from ._errors import InvalidError
+
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+
+
+def unboxed(value: Any) -> Any:
+    """NumPy's scalars and arrays, and their like, as Python's own."""
+    return value.tolist() if hasattr(type(value), "tolist") else value
+
+
+def spell(value: object) -> str:
+    if isinstance(value, Enum) and value.name:
+        return value.name
+    text = str(value) if isinstance(value, str) else _ADDRESS.sub("", repr(value))
+    # The engine takes no lone surrogate.
+    return text.encode(errors="backslashreplace").decode()
+
+
+class Names:
+    def __init__(self, spelling: Callable[[Any], str] = spell) -> None:
+        self._spelling = spelling
+        self._names: dict[tuple[type, object], str] = {}
+        self._unhashable: list[str] = []
+        self._values: dict[str, Any] = {}
+        # Names from before the run was resumed, by type and spelling, until their values come again.
+        self._earlier: dict[tuple[str, str], str] = {}
+        self._file: tuple[Path, str] | None = None
+
+    @classmethod
+    def from_literals(cls, literals: Mapping[str, str]) -> Names:
+        names = cls()
+        for name, literal in literals.items():
+            names._bind(name, ast.literal_eval(literal))
+        return names
+
+    def copy(self) -> Names:
+        names = Names(self._spelling)
+        for name, value in self._values.items():
+            names._bind(name, value)
+        return names
+
+    def literals(self) -> dict[str, str]:
+        """The values that are not their own names, as far as Python can write them."""
+        written = {name: _literal(value) for name, value in self._values.items()}
+        return {name: text for name, text in written.items() if text and text != repr(name)}
+
+    def keep_in(self, path: Path, resume: bool) -> None:
+        """Write each new name to this file, so that a resumed run means by it what its journal does."""
+        self._file = path, "a" if resume else "w"
+        if not (resume and path.exists()):
+            return
+        try:
+            for name, kind, text, literal in map(json.loads, path.read_text("ascii").splitlines()):
+                if self._earlier.setdefault((kind, text), name) != name:
+                    raise ValueError(f"several outputs are written {text}, so give `{kind}` a `__repr__`")
+                self._values[name] = ast.literal_eval(literal) if literal else name
+        except (ValueError, TypeError, SyntaxError) as cause:
+            raise InvalidError(
+                f"cannot resume: {cause}\n --> {path}\nhelp: start anew with `fresh=True`"
+            ) from None
+
+    def name(self, value: Any) -> str:
+        """The value's name, which it is given if it has none yet."""
+        try:
+            return self._names[type(value), value]
+        except (KeyError, TypeError):
+            known = self._find(value)
+            return self._add(value) if known is None else known
+
+    def known_name(self, value: Any) -> str:
+        """The value's name, or else its spelling: a model from a file has only those."""
+        known = self._find(value)
+        return self._spelling(unboxed(value)) if known is None else known
+
+    def value(self, name: Any) -> Any:
+        return self._values.get(name, name) if isinstance(name, str) else name
+
+    def values(self, names: Iterable[Any]) -> list[Any]:
+        return list(map(self.value, names))
+
+    def _find(self, value: Any) -> str | None:
+        value = unboxed(value)
+        try:
+            return self._names.get(_key(value))
+        except TypeError:
+            alike = (name for name in self._unhashable if type(self._values[name]) is type(value))
+            return next((name for name in alike if self._values[name] == value), None)
+
+    def _add(self, value: Any) -> str:
+        value = unboxed(value)
+        kind, text = type(value).__name__, self._spelling(value)
+        name = self._earlier.pop((kind, text), None)
+        if name is None:
+            name, number = text, 1
+            while name in self._values:
+                name = f"{text} ({kind}{f' {number}' * (number > 1)})"
+                number += 1
+            self._write(json.dumps([name, kind, text, _literal(value)]))
+        self._bind(name, value)
+        return name
+
+    def _bind(self, name: str, value: Any) -> None:
+        try:
+            self._names[_key(value)] = name
+        except TypeError:
+            # The system may go on to change the list that it returned.
+            value = copy.deepcopy(value)
+            self._unhashable.append(name)
+        self._values[name] = value
+
+    def _write(self, line: str) -> None:
+        if self._file is not None:
+            path, mode = self._file
+            with path.open(mode, encoding="ascii") as file:
+                file.write(line + "\n")
+            self._file = path, "a"
+
+
+def _key(value: object) -> tuple[type, object]:
+    kind: Any = type(value)
+    has_only_a_repr = kind.__eq__ is object.__eq__ and kind.__repr__ is not object.__repr__
+    if value is None or isinstance(value, Enum):
+        return kind, value
+    # NaN equals nothing, itself included.
+    return kind, repr(value) if has_only_a_repr or (kind is float and value != value) else value
+
+
+def _literal(value: object) -> str | None:
+    try:
+        again = ast.literal_eval(repr(value))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
+    return repr(value) if type(again) is type(value) and again == value else None
