@@ -22,14 +22,14 @@ pub struct DataFlags {
     /// The column that says which trace a row belongs to. Default: `trace`, `trace_id`, `run` or `id`.
     #[arg(long, value_name = "NAME")]
     pub trace_column: Option<String>,
-    /// The column of times. Default: `time`, `timestamp`, `t`, `datetime` or `date`.
+    /// The column of times. Default: `time`, `timestamp`, `t`, `datetime`, `time_ms` or `date`.
     #[arg(long, value_name = "NAME")]
     pub time_column: Option<String>,
     /// The column of labels. Default: `label` or `class`.
     #[arg(long, value_name = "NAME")]
     pub label_column: Option<String>,
     /// The columns to use as signals; default: all others. For files without column names, the
-    /// signals' names; default: `x0`, `x1` and so on.
+    /// signals' names; default: `x0`, `x1` and so on. For `eval`, a column for each of the model's signals.
     #[arg(long, value_name = "NAMES")]
     #[schemars(length(min = 1))]
     pub signals: Option<Vec<String>>,

@@ -30,9 +30,9 @@ pub enum Format {
     Html,
     /// A regular expression, for an acceptor of text, or for each label of a labeller
     Regex,
-    /// A tree's formulas
+    /// The formulas of a tree or an envelope
     Stl,
-    /// A tree's formulas in RTAMT's syntax
+    /// The same in RTAMT's syntax
     Rtamt,
 }
 

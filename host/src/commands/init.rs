@@ -44,5 +44,11 @@ pub(super) fn write(example: &str, folder: &Path) -> Result<()> {
             .chain(companions)
             .collect::<Vec<(PathBuf, &[u8])>>(),
     )?;
-    println(format_args!("Wrote {0}. Run it with:\n  surmise run {0}", path.display()))
+    let text = String::from_utf8_lossy(pipeline);
+    // An indented line of its opening comment is a command that must come first.
+    let opening = text.lines().take_while(|line| line.starts_with('#'));
+    let first = opening.filter_map(|line| line.strip_prefix("#   "));
+    let first =
+        String::from_iter(first.map(|line| format!("  (cd {} && {line})\n", folder.display())));
+    println(format_args!("Wrote {0}. Run it with:\n{first}  surmise run {0}", path.display()))
 }

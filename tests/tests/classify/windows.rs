@@ -203,3 +203,15 @@ fn a_model_of_short_traces_says_what_it_skips_and_slides() {
     sandbox.write("long.csv", sandbox.read("long.csv").replace("61,9\n", "61,1\n61.4,9\n"));
     assert!(!times_of(&eval(&sandbox, "long.csv", &["--window", "5"]), "1").is_empty());
 }
+
+#[test]
+fn a_window_too_short_for_the_models_formula_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.surmise(&["init", "pumps"]).exits(0);
+    sandbox.surmise(&["run", "pipeline.toml", "--out", "out"]).exits(0);
+    let slide = |window| {
+        sandbox.surmise(&["eval", "out/model.json", "pumps/today.csv", "--window", window])
+    };
+    slide("40").fails(0, &["as far as time 40", "at least 41"]);
+    assert_eq!(slide("41").exits(0).stderr, "");
+}

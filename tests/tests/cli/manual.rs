@@ -74,18 +74,36 @@ fn the_pages_on_logins_and_web_apis_work_word_for_word() {
     }
 }
 
+/// As GitHub makes them of headings.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = String::from_iter(page.split("```").step_by(2));
+    let headings = prose.lines().filter(|line| line.starts_with('#'));
+    let is_kept = |letter: &char| letter.is_alphanumeric() || "_- ".contains(*letter);
+    let anchor = |line: &str| {
+        let heading = line.trim_start_matches('#').trim().to_lowercase();
+        String::from_iter(heading.chars().filter(is_kept)).replace(' ', "-")
+    };
+    headings.map(anchor).collect()
+}
+
 #[test]
-fn links_lead_to_files() {
+fn links_lead_to_files_and_headings() {
     let folders =
         ["docs", "docs/how-to"].map(|folder| repository().join(folder).read_dir().unwrap());
     let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     let pages = files.filter(|path| path.extension() == Some("md".as_ref()));
     for path in pages.chain([repository().join("README.md")]) {
         let text = std::fs::read_to_string(&path).unwrap();
-        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
-        for target in targets.filter(|target| target.ends_with(".md") || target.starts_with("../"))
-        {
-            assert!(path.parent().unwrap().join(target).exists(), "{path:?}: {target}");
+        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            if file.ends_with(".md") || file.starts_with("../") {
+                assert!(target.exists(), "{path:?}: {link}");
+            }
+            if !anchor.is_empty() && target.extension() == Some("md".as_ref()) {
+                let anchors = anchors(&std::fs::read_to_string(target).unwrap());
+                assert!(anchors.iter().any(|it| it == anchor), "{path:?}: {link}");
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Models of runs that have not finished: when they are written, what they spare, and who warns.
 
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -181,4 +182,27 @@ fn a_stopped_model_of_release_1_is_known_by_its_summary() {
         let log = sandbox.surmise(&["eval", "old/model.json"]).exits(0).stderr;
         assert_eq!(log.contains("is unfinished"), warns);
     }
+}
+
+#[test]
+fn a_supervised_run_logs_its_progress_and_stops_when_its_input_ends() {
+    let sandbox = quickstart();
+    sandbox.write("elsewhere/p.json", hanging(&sandbox).to_string());
+    let mut command = sandbox.command(&[
+        "run",
+        "elsewhere/p.json",
+        "--base=.",
+        "--supervised",
+        "--log-format=json",
+    ]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut run = command.spawn().unwrap();
+    let log = BufReader::new(run.stderr.take().unwrap()).lines();
+    let mut events = log.map(|line| line.unwrap().parse::<Value>().unwrap()["fields"].take());
+    let is_testing =
+        |event: &Value| event["status"].as_str().is_some_and(|it| it.starts_with("testing"));
+    assert_eq!(events.find(is_testing).unwrap()["message"], "progress");
+    drop(run.stdin.take());
+    assert_eq!(run.wait().unwrap().code(), Some(4));
+    assert_eq!(sandbox.json("out/p/model.json")["unfinished"], true);
 }

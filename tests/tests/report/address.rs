@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::browser::visit_link;
+use crate::browser::{visit, visit_link};
 use crate::export;
 use crate::page::report;
 
@@ -63,4 +63,20 @@ fn a_linked_line_break_is_traced() {
     let (page, _) = report(json!({ "kind": "regex", "pattern": "a\\+\\n" }), json!({}));
     let steps = r##"return [texts("#trace .input"), texts("#trace b")];"##;
     assert_eq!(visit_link(&page, "#word=a%2B%0A", steps), json!([["a", "+", "\\n"], ["accepted"]]));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_page_in_a_notebooks_frame_works_without_an_address() {
+    let page = page_with_inputs(&["A", "B"]);
+    let steps = r##"
+        const frame = Object.assign(document.createElement("iframe"), { srcdoc: PAGE });
+        await new Promise((done) => document.body.append(Object.assign(frame, { onload: done })));
+        frame.contentWindow.onerror = (message) => faults.push(message);
+        const word = frame.contentDocument.getElementById("word");
+        Object.assign(word, { value: "A" }).dispatchEvent(new Event("input"));
+        frame.contentDocument.querySelector(".choice").click();
+        return word.value;"##;
+    let quoted = json!(page).to_string().replace('<', "\\u003c");
+    assert_eq!(visit(&page, &steps.replace("PAGE", &quoted)), "A A");
 }

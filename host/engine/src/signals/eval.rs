@@ -126,7 +126,7 @@ impl Evaluation<'_> {
             .transpose()
         };
         let (window, stride) = (samples(self.window)?, samples(self.stride)?);
-        if let Some(warning) = window.and_then(|length| reach::of_long_window(self.model, length)) {
+        if let Some(warning) = window.and_then(|length| reach::of_window(self.model, length)) {
             tracing::warn!("{warning}");
         }
         Ok(match (self.model.scope, window) {

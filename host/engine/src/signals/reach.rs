@@ -1,4 +1,4 @@
-//! Warnings of data that goes on past all that a model knows.
+//! Warnings of data that goes on past all that a model knows, or stops short of what it asks.
 
 use surmise_data::Example;
 use surmise_sdk::stl::Tree;
@@ -44,10 +44,16 @@ pub(crate) fn of_long_traces(model: &StlModel, examples: &[Example]) -> Option<S
     Some(advice(model, reach, &format!("{all}: `{}` goes on to {end}", first.name)))
 }
 
-pub(super) fn of_long_window(model: &StlModel, length: usize) -> Option<String> {
-    reach(model)
-        .filter(|&(_, limit)| length > limit)
-        .map(|(reach, _)| advice(model, reach, "each window"))
+pub(super) fn of_window(model: &StlModel, length: usize) -> Option<String> {
+    let ((reach, limit), time) = (reach(model)?, |samples| model.reading.signature.time(samples));
+    if length < reach {
+        return Some(format!(
+            "the model looks as far as time {}, which no window reaches, so its labels may be wrong; give `--window` at least {}",
+            time(reach - 1),
+            time(reach)
+        ));
+    }
+    (length > limit).then(|| advice(model, reach, "each window"))
 }
 
 /// The time past which a trace is no longer like the runs that an envelope follows.

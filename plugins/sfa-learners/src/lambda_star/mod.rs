@@ -17,7 +17,7 @@ use self::table::{Evidence, Table};
 use crate::{least_letter, lost_letter};
 
 /// Λ*: fills an observation table, and widens the letters in it into guards with the algebra's
-/// partition function. It asks the most queries of the three learners.
+/// partition function. Of the three learners, it usually asks the most.
 #[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Options {

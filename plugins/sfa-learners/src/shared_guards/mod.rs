@@ -33,7 +33,7 @@ use crate::least_letter;
 use crate::ledger::Ledger;
 use crate::router::{Leaf, Router, TestId};
 
-/// Surmise's own learner, which needs the fewest queries. What it learns about letters in one state,
+/// Surmise's own learner, which most often needs the fewest queries. What it learns about letters in one state,
 /// it tries first in the others.
 #[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
