@@ -62,6 +62,7 @@ impl Arguments {
     }
 
     /// The table, with defaults filled in.
+    #[doc(hidden)]
     pub fn table(&self) -> &Value {
         &self.table
     }
@@ -105,6 +106,7 @@ impl Arguments {
 
     /// The guard on an input that holds where one of its arguments is in a guard of its own, which `make`
     /// builds in that argument's algebra. `None` if the input has no such argument.
+    #[doc(hidden)]
     pub fn guard_on(
         &self,
         input: usize,
@@ -125,6 +127,7 @@ impl Arguments {
     }
 
     /// A guard on an input as people write it, such as `20 <= amount <= 500`.
+    #[doc(hidden)]
     pub fn describe(&self, input: usize, guard: &Guard) -> String {
         self.inputs.algebras()[input].describe_as(guard, &self.names(input))
     }

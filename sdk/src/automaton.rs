@@ -26,9 +26,11 @@ pub enum Kind {
 
 impl Kind {
     /// The kinds that a learner or tester is offered unless it [says otherwise](crate::Plugin::supporting).
+    #[doc(hidden)]
     pub const BASIC: [Self; 2] = [Self::Mealy, Self::Acceptor];
 
     /// Its name in a message, with its article.
+    #[doc(hidden)]
     pub fn noun(self) -> &'static str {
         match self {
             Self::Mealy => "a Mealy machine",

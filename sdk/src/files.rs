@@ -88,6 +88,7 @@ pub enum ModelFile {
 /// What a model file says against its own model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[doc(hidden)]
 #[non_exhaustive]
 pub struct Caveats {
     /// Its run had not finished, so it may be wrong anywhere.
@@ -106,7 +107,6 @@ pub struct Caveats {
 
 impl Caveats {
     /// The lowest `version` of a `model.json` that no release misreads.
-    #[doc(hidden)]
     pub fn version(&self) -> u64 {
         match self {
             Self { partial: true, .. } => PARTIAL_VERSION,
@@ -131,7 +131,6 @@ impl Caveats {
     }
 
     /// The comments that record them in DOT, each on a line.
-    #[doc(hidden)]
     pub fn to_dot(&self) -> String {
         let flags =
             [(self.unfinished, "unfinished"), (self.mined, "mined"), (self.partial, "partial")];
@@ -152,22 +151,17 @@ impl Caveats {
     }
 }
 
-/// Reads a `model.json`, or a machine in DOT, and logs a warning for each of its [`Caveats`].
-/// It refuses a partial model, and never causes a library to load.
+/// Reads a `model.json`, or a machine in DOT, and logs a warning if the file says that the model
+/// is unfinished, mined or only for short words. It refuses a partial model, and never causes a library to load.
 pub fn read_model(path: &Path) -> Result<ModelFile> {
-    let (model, caveats) = read_model_with_caveats(path)?;
+    let (model, caveats) = read(path, false)?;
     for predicate in caveats.predicates() {
         tracing::warn!("the model {} {predicate}", path.display());
     }
     Ok(model)
 }
 
-/// Like [`read_model`], for a caller that honours the caveats or reports them itself.
-pub fn read_model_with_caveats(path: &Path) -> Result<(ModelFile, Caveats)> {
-    read(path, false)
-}
-
-/// The same for a caller that knows what to do with a partial model.
+/// Like [`read_model`], for a caller that honours the caveats itself, and takes a partial model.
 #[doc(hidden)]
 pub fn read_any_model(path: &Path) -> Result<(ModelFile, Caveats)> {
     read(path, true)

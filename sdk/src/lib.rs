@@ -96,6 +96,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use learning::{Alphabet, Examples, Hypothesis, Learner, Task, Tester, Verdict};
 pub use miner::Miner;
 pub use oracle::{Description, Exchange, Machine, Oracle, Session, WhiteBox};
+#[doc(hidden)]
 pub use phrase::parse_phrase;
 pub use plugin::Plugin;
 /// The traits that draw numbers from an [`Rng`].

@@ -154,7 +154,7 @@ impl Plugin {
     }
 
     /// Names the kinds of machine that the learner, tester or miner offered last works on. The host refuses it for
-    /// any other. Without this, they are [`Kind::BASIC`].
+    /// any other. Without this, they are [`Kind::Mealy`] and [`Kind::Acceptor`].
     pub fn supporting(mut self, kinds: &[Kind]) -> Self {
         self.manifest.components.last_mut().into_iter().for_each(|it| it.machines = kinds.into());
         self

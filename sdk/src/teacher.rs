@@ -2,7 +2,7 @@
 
 use surmise_automata::{Letter, Output, Word};
 
-use crate::{Automaton, Hypothesis, Result};
+use crate::{Automaton, Result};
 
 /// A word to put to the system.
 #[derive(Clone, Copy, Debug)]
@@ -70,12 +70,7 @@ pub trait Teacher {
 
     /// Takes a model that is better than the last conjecture, to show while the run goes on.
     /// Making it must not change what the learner asks next.
-    fn offer_guess(&mut self, _guess: Hypothesis) {}
-
-    /// The same for any kind of machine.
-    fn offer_any(&mut self, guess: Automaton) {
-        Hypothesis::try_from(guess).into_iter().for_each(|guess| self.offer_guess(guess));
-    }
+    fn offer_guess(&mut self, _guess: Automaton) {}
 
     /// The outputs of a Mealy system on one word.
     fn outputs(&mut self, word: &[Letter]) -> Result<Vec<Output>> {

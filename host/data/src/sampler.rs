@@ -5,7 +5,8 @@
 
 use std::collections::VecDeque;
 
-use surmise_sdk::stl::{Moment, Trace};
+use surmise_sdk::stl::Trace;
+use surmise_sdk::stl::host::Moment;
 use surmise_sdk::{Error, Result};
 
 use crate::flags::Interpolation;

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use surmise_engine::model::{Scope, StlModel, Windows, clauses};
-use surmise_sdk::stl::{Formula, RtamtWriter, Term};
+use surmise_sdk::stl::host::RtamtWriter;
+use surmise_sdk::stl::{Formula, Term};
 use surmise_sdk::{Error, Result};
 
 /// The positive label's formula, or each label's under a comment.

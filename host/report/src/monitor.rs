@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use surmise_engine::signals::{Monitored, Sketch, Violation, why};
-use surmise_sdk::stl::Cause;
+use surmise_sdk::stl::host::Cause;
 use surmise_text::count;
 
 use crate::page::{escape, frame};

@@ -72,7 +72,7 @@ impl Rules {
             if teacher.wants_guess()
                 && let Some(guess) = self.best_guess()
             {
-                teacher.offer_guess(guess);
+                teacher.offer_guess(guess.into());
             }
             let answers = teacher.ask(&Vec::from_iter(runs.iter().map(Run::query)))?;
             for (mut run, outputs) in std::mem::take(&mut runs).into_iter().zip(answers) {

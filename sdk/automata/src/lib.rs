@@ -14,6 +14,7 @@ pub mod mealy;
 pub mod saved;
 pub mod sfa;
 pub mod symbolic_mealy;
+#[doc(hidden)]
 pub mod tree;
 
 pub use algebra::{Algebra, Pick};

@@ -55,7 +55,7 @@ impl From<Automaton> for Wire {
                 let mut nodes = RVec::from_iter(
                     machine.states.iter().map(|_| abi::Node { label: none, arcs: RVec::new() }),
                 );
-                for (state, input, Branch { guard, transition }) in machine.branches() {
+                for (state, input, Branch { guard, transition, .. }) in machine.branches() {
                     let (guard, output, to) =
                         (guard.0.clone(), transition.output.0, transition.to.0);
                     nodes[state.index()].arcs.push(abi::Arc {
@@ -102,10 +102,10 @@ pub(super) fn import_graph(
                     let branches = row.get_mut(input as usize).ok_or_else(|| {
                         Error::failed(format!("its machine has no input {input}"))
                     })?;
-                    branches.push(Branch { guard: Guard(guard), transition });
+                    branches.push(Branch::new(Guard(guard), transition));
                 }
             }
-            Ok(Automaton::SymbolicMealy(SymbolicMealy { initial, states }))
+            Ok(Automaton::SymbolicMealy(SymbolicMealy::new(initial, states)))
         }
         _ => Err(Error::failed(format!("{} cannot come as a graph", kind.noun()))),
     }

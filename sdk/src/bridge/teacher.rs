@@ -8,10 +8,10 @@ use surmise_plugin_api::Outcome;
 use surmise_plugin_api::learning as abi;
 
 use super::graph::{Wire, import_graph};
-use super::learning::{export_hypothesis, import_hypothesis};
+use super::learning::import_hypothesis;
 use super::panics::catch;
 use super::{from_outcome, or_raise, to_outcome};
-use crate::{Automaton, Hypothesis, Query, Result, Teacher};
+use crate::{Automaton, Query, Result, Teacher};
 
 /// Lends `teacher` to the foreign call that `call` makes.
 pub(super) fn lend<T>(
@@ -82,11 +82,11 @@ impl abi::Teacher for Lent<'_> {
     }
 
     fn offer_guess(&mut self, guess: abi::Automaton) -> Outcome<()> {
-        answer(|| import_hypothesis(guess).map(|guess| self.0.offer_guess(guess)))
+        answer(|| import_hypothesis(guess).map(|guess| self.0.offer_guess(guess.into())))
     }
 
     fn offer_graph(&mut self, guess: abi::Graph) -> Outcome<()> {
-        answer(|| import_graph(guess).map(|guess| self.0.offer_any(guess)))
+        answer(|| import_graph(guess).map(|guess| self.0.offer_guess(guess)))
     }
 }
 
@@ -126,11 +126,7 @@ impl Teacher for Borrowed<'_> {
         or_raise(self.0.wants_guess())
     }
 
-    fn offer_guess(&mut self, guess: Hypothesis) {
-        or_raise(self.0.offer_guess(export_hypothesis(guess)));
-    }
-
-    fn offer_any(&mut self, guess: Automaton) {
+    fn offer_guess(&mut self, guess: Automaton) {
         or_raise(match Wire::from(guess) {
             Wire::Basic(guess) => self.0.offer_guess(guess),
             Wire::Graph(guess) => self.0.offer_graph(guess),

@@ -2,8 +2,8 @@
 //! decision trees whose nodes are formulas.
 //!
 //! A [`Formula`] refers to signals by position and to time by sample. A [`Signature`] supplies the
-//! names and the time unit when it is read or written. Samples that arrive one by one, at any times,
-//! go to a [`Monitor`] of a [`Specification`].
+//! names and the time unit when it is read or written. Items hidden from these docs serve the host, and
+//! may change in any release.
 //!
 //! ```
 //! use surmise_stl::{Formula, Signature, Trace};
@@ -20,6 +20,8 @@
 mod atom;
 mod decimal;
 mod formula;
+#[doc(hidden)]
+pub mod host;
 mod lexer;
 mod logic;
 mod monitor;
@@ -35,15 +37,9 @@ mod specification;
 mod trace;
 mod tree;
 
-pub use atom::{Atom, Side, Test};
 pub use decimal::shortest_decimal;
 pub use formula::{Formula, Function, Operator, Relation, Statistic, Term, Window};
 pub use lexer::names_in;
-pub use logic::{Doubt, Verdict};
-pub use monitor::{Cause, Event, Monitor, Seen, Violations};
 pub use parser::ParseError;
-pub use rtamt::RtamtWriter;
-pub use sliding::Moment;
-pub use specification::Specification;
 pub use trace::{Signature, Trace};
-pub use tree::{Tree, routes, vote};
+pub use tree::{Tree, vote};

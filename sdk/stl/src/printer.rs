@@ -15,6 +15,7 @@ impl Formula {
 
 impl Term {
     /// The text that [`Term::parse`] reads back.
+    #[doc(hidden)]
     pub fn to_text(&self, signature: &Signature) -> String {
         Printer { signature, rtamt: None }.term(self)
     }

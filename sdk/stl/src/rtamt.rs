@@ -47,8 +47,8 @@ impl<'a> RtamtWriter<'a> {
 }
 
 impl Formula {
-    /// The text for RTAMT, over the variables that [`Signature::rtamt_names`] gives. An [`RtamtWriter`] also
-    /// tells of any others.
+    /// The text for RTAMT, over the variables that [`Signature::rtamt_names`] gives. A statistic, a
+    /// `min` or a `max` becomes one more.
     pub fn to_rtamt(&self, signature: &Signature) -> String {
         RtamtWriter::new(signature).write(self)
     }

@@ -25,6 +25,7 @@ impl Formula {
     }
 
     /// Truth and robustness at the trace's first sample.
+    #[doc(hidden)]
     pub fn verdict(&self, trace: &Trace) -> Verdict {
         let margin = self.robustness(trace);
         let is_telling = margin != 0.0 && !self.needs_truth();

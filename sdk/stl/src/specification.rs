@@ -3,7 +3,7 @@
 use crate::parser::{self, Parsed, Scale};
 use crate::{Formula, ParseError, Signature, Term, Window};
 
-/// A formula for a [`Monitor`](crate::Monitor) or for [`Violations`](crate::Violations).
+/// A formula for a [`Monitor`](crate::host::Monitor) or for [`Violations`](crate::host::Violations).
 pub struct Specification {
     text: String,
     seconds_per_unit: f64,

@@ -101,11 +101,11 @@ pub(crate) fn learn_mealy(
         let mut branch = |guard| {
             let (to, output) =
                 (StateId::new(rng.random_range(0..count)), Output(rng.random_range(0..2)));
-            Branch { guard, transition: Transition { to, output } }
+            Branch::new(guard, Transition { to, output })
         };
         guards.map(|guards| guards.into_iter().map(&mut branch).collect()).into()
     };
-    let target = SymbolicMealy { initial: StateId(0), states: (0..count).map(row).collect() };
+    let target = SymbolicMealy::new(StateId(0), (0..count).map(row).collect());
     let values = target.guards(1).flat_map(|guard| members(algebra, guard));
     let letters = Vec::from_iter(values.flat_map(|value| [Letter(0), inputs.letter(1, value)]));
     let (states, mut task) =

@@ -244,12 +244,17 @@ impl Labelled {
             View::Mealy(_) => return Ok(None),
             View::SymbolicMealy(machine, shared) => {
                 let own = Arguments::new(&symbols.input_names(), shared.table(), &build)?;
-                let copy = machine.try_map(|input, Branch { guard, transition }| {
-                    let json = shared.inputs().algebras()[input].predicate_to_json(guard);
-                    let guard = own.inputs().algebras()[input].predicate_from_json(&json);
-                    guard.map(|guard| Branch { guard, transition: *transition })
-                });
-                (Automaton::SymbolicMealy(copy.map_err(Error::failed)?), None, Some(own))
+                let mut copy = machine.clone();
+                let algebras = shared.inputs().algebras().iter().zip(own.inputs().algebras());
+                for row in &mut copy.states {
+                    for (branches, (from, to)) in row.iter_mut().zip(algebras.clone()) {
+                        for Branch { guard, .. } in branches {
+                            let json = from.predicate_to_json(guard);
+                            *guard = to.predicate_from_json(&json).map_err(Error::failed)?;
+                        }
+                    }
+                }
+                (Automaton::SymbolicMealy(copy), None, Some(own))
             }
             View::Acceptor(sfa, shared) => {
                 copy(sfa, shared).map(|(sfa, own)| (Automaton::Acceptor(sfa), own, None))?

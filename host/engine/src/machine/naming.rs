@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use surmise_sdk::automata::mealy::Transition;
 use surmise_sdk::automata::saved::{
-    PartialState, PluginName, SavedBranch, SavedLabeller, SavedPartial, SavedRow, SavedSfa,
+    PartialState, PluginName, SavedBranch, SavedLabeller, SavedPartial, SavedSfa,
     SavedSymbolicMealy,
 };
 use surmise_sdk::automata::symbolic_mealy::Branch;
@@ -90,22 +90,20 @@ fn spell_guards(
 ) -> SavedSymbolicMealy {
     let inputs = arguments.inputs();
     let readables = Vec::from_iter(inputs.algebras().iter().map(Readable::new));
-    let mut states = vec![SavedRow { transitions: Vec::new() }; machine.states.len()];
-    for (state, input, Branch { guard, transition }) in machine.branches() {
+    let mut states = vec![Vec::new(); machine.states.len()];
+    for (state, input, Branch { guard, transition, .. }) in machine.branches() {
         let telling = Some(guard).filter(|_| machine.states[state.index()][input].len() > 1);
         let example = readables[input].letter(guard).map(|(_, it)| inputs.letter(input, it));
-        states[state.index()].transitions.push(SavedBranch {
-            input: symbols.inputs()[input].clone(),
-            guard: telling.map(|guard| inputs.algebras()[input].predicate_to_json(guard)),
-            text: telling.map(|guard| arguments.describe(input, guard)),
-            example: example.and_then(|letter| arguments.to_json(letter)),
-            output: symbols.output_name(transition.output).into(),
-            to: transition.to,
-        });
+        let output = symbols.output_name(transition.output).into();
+        let mut saved = SavedBranch::new(symbols.inputs()[input].clone(), output, transition.to);
+        saved.guard = telling.map(|guard| inputs.algebras()[input].predicate_to_json(guard));
+        saved.text = telling.map(|guard| arguments.describe(input, guard));
+        saved.example = example.and_then(|letter| arguments.to_json(letter));
+        states[state.index()].push(saved);
     }
     let (inputs, arguments) =
         (symbols.inputs().iter().cloned().collect(), arguments.table().clone());
-    SavedSymbolicMealy { inputs, arguments, plugins, initial: machine.initial, states }
+    SavedSymbolicMealy::new(inputs, arguments, plugins, machine.initial, states)
 }
 
 /// The saved model over the run's symbols.

@@ -1,6 +1,7 @@
 //! A property's conditions on an argument, such as `amount > 500`, as guards.
 
-use surmise_sdk::stl::{Relation, Test};
+use surmise_sdk::stl::Relation;
+use surmise_sdk::stl::host::Test;
 use surmise_sdk::{Algebra, DynAlgebra, Error, Guard, Pick, Result};
 use surmise_text::suggest;
 

@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 use regex::Regex;
 use surmise_sdk::automata::guards::{classes, runs};
-use surmise_sdk::stl::{Atom, Formula, Side, Test, Window};
+use surmise_sdk::stl::host::{Atom, Side, Test};
+use surmise_sdk::stl::{Formula, Window};
 use surmise_sdk::{Algebra, Error, Guard, Letter, Output, Result, Word};
 use surmise_text::suggest;
 

@@ -2,7 +2,8 @@
 
 use proptest::prelude::*;
 use surmise_sdk::automata::mealy::Transition;
-use surmise_sdk::stl::{Formula, Side, Test, Trace};
+use surmise_sdk::stl::host::{Side, Test};
+use surmise_sdk::stl::{Formula, Trace};
 use surmise_sdk::{Automaton, Letter, Mealy, Output, StateId, Word};
 
 use super::shortcuts::Breach;
@@ -58,7 +59,7 @@ fn words() -> impl Iterator<Item = Word> {
 fn judge(text: &str) -> impl Fn(&Mealy, &Word) -> bool + use<> {
     let (formula, atoms) = Formula::parse_over_steps(text).unwrap();
     move |machine, word| {
-        let signal = |atom: &surmise_sdk::stl::Atom| {
+        let signal = |atom: &surmise_sdk::stl::host::Atom| {
             let (Test::Is(letters) | Test::Matches(letters)) = &atom.test else { unreachable!() };
             let steps = word.iter().zip(machine.run(word));
             let names = steps.map(|(input, output)| {

@@ -2,7 +2,7 @@
 
 use surmise_data::{Filled, Gap, Gaps, Origin, Pace, Sampler};
 use surmise_sdk::Result;
-use surmise_sdk::stl::{Doubt, Event, Moment, Monitor, Specification, Verdict, Violations};
+use surmise_sdk::stl::host::{Doubt, Event, Moment, Monitor, Specification, Verdict, Violations};
 
 use super::lines::{Lines, Subject};
 use super::notes::Notes;

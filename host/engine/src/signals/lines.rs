@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use surmise_data::{Origin, own_time};
 use surmise_sdk::Result;
-use surmise_sdk::stl::{Cause, Event, Verdict};
+use surmise_sdk::stl::host::{Cause, Event, Verdict};
 use surmise_text::defused;
 
 const CHUNK_BYTES: usize = 1 << 16;

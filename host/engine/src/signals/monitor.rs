@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use surmise_data::{self as data, DataFlags, Pace, Purpose, Recordings, Rows, Stream};
-use surmise_sdk::stl::Specification;
+use surmise_sdk::stl::host::Specification;
 use surmise_sdk::{Error, Result};
 
 use super::follower::{Follower, STDIN};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use surmise_data::{Affected, Filled, Interpolation};
-use surmise_sdk::stl::Doubt;
+use surmise_sdk::stl::host::Doubt;
 use surmise_text::count;
 
 /// How many long gaps of a file are listed, and how many warnings a report shows.

@@ -1,7 +1,7 @@
 //! What a report shows of one trace, in bounded memory however long it is.
 
 use surmise_data::Origin;
-use surmise_sdk::stl::{Cause, Event};
+use surmise_sdk::stl::host::{Cause, Event};
 
 const MOST_BUCKETS: usize = 2048;
 const MOST_LISTED: usize = 100;

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use serde_json::{Map, Value};
 use surmise_data::{Interpolation, Pace, even_samples};
-use surmise_sdk::stl::{Cause, Doubt, Event, Moment, Specification, Trace, Violations};
+use surmise_sdk::stl::Trace;
+use surmise_sdk::stl::host::{Cause, Doubt, Event, Moment, Specification, Violations};
 
 use super::lines::{Labelled, number, why};
 use super::reach;

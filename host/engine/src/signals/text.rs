@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use surmise_sdk::files::read_text;
-use surmise_sdk::stl::{ParseError, Specification};
+use surmise_sdk::stl::ParseError;
+use surmise_sdk::stl::host::Specification;
 use surmise_sdk::{Error, Result};
 
 use crate::excerpt::point_at;

@@ -180,7 +180,7 @@ impl SharedGuards {
             }
             for node in conflicts {
                 if teacher.wants_guess() {
-                    teacher.offer_any(self.hypothesis());
+                    teacher.offer_guess(self.hypothesis());
                 }
                 self.mend(StateId(0), self.observations.path(Observations::ROOT, node), teacher)?;
             }

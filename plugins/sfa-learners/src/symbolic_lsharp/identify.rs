@@ -23,7 +23,7 @@ impl SymbolicLSharp {
                 self.router_mut(place).leaf_mut(leaf).target = target;
             }
             if teacher.wants_guess() {
-                teacher.offer_any(self.hypothesis());
+                teacher.offer_guess(self.hypothesis());
             }
         }
         Ok(())

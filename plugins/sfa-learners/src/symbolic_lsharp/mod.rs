@@ -172,11 +172,11 @@ impl SymbolicLSharp {
         let mut states = vec![Vec::new(); self.states.len()];
         for place in self.places() {
             let regions = self.router(place).leaf_regions(self.algebra(place));
-            let branches = regions
-                .map(|(leaf, guard)| Branch { guard, transition: self.transition(place, leaf) });
+            let branches =
+                regions.map(|(leaf, guard)| Branch::new(guard, self.transition(place, leaf)));
             states[place.state.index()].push(Branch::merged(self.algebra(place), branches));
         }
-        Automaton::SymbolicMealy(SymbolicMealy { initial: StateId(0), states })
+        Automaton::SymbolicMealy(SymbolicMealy::new(StateId(0), states))
     }
 }
 

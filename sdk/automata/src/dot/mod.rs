@@ -12,7 +12,7 @@ mod tests;
 mod write;
 
 pub use kind::{GUARDS_NOTE, Model, read};
-pub use read::{read_mealy, read_mealy_with_warnings};
+pub use read::read_mealy;
 pub use write::{write_labeller, write_mealy, write_sfa, write_symbolic_mealy};
 
 pub(crate) const MAX_TRANSITIONS: usize = 20_000_000;

@@ -14,17 +14,10 @@ use crate::{Letter, Mealy, NamedMealy, Output, StateId};
 /// state is the one that a start edge points at, or else the red one, or else the first.
 /// If the machine is incomplete, the states that cannot be reached are left out.
 pub fn read_mealy(text: &str) -> Result<NamedMealy, Error> {
-    read_mealy_with_warnings(text).map(|(model, _)| model)
-}
-
-/// Like [`read_mealy`], and says what the file holds that the machine does not.
-#[doc(hidden)]
-pub fn read_mealy_with_warnings(text: &str) -> Result<(NamedMealy, Vec<Error>), Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let read =
         parse(text).and_then(|graph| Reader::new(&graph, text, Edges::InputsAndOutputs).read());
-    let (model, warnings) = read.map_err(|fault| fault.locate(text))?;
-    Ok((model, warnings.into_iter().map(|warning| warning.locate(text)).collect()))
+    read.map(|(model, _warnings)| model).map_err(|fault| fault.locate(text))
 }
 
 pub(super) struct Reader<'a> {

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{Model, read, read_mealy, read_mealy_with_warnings, write_mealy};
+use super::{Model, read, read_mealy, write_mealy};
 use crate::mealy::Transition;
 use crate::saved::{SavedEdge, SavedMealy};
 use crate::{Mealy, NamedMealy, Output, StateId};
@@ -136,7 +136,7 @@ fn what_is_left_out_gets_a_warning() {
         ("u -> p [label=\"a/y\"]", None),
     ] {
         let text = format!("digraph {{ p -> q -> p [label=\"a/x\"] {statement} }}");
-        let (_, warnings) = read_mealy_with_warnings(&text).unwrap();
+        let Ok((Model::Mealy(_), warnings)) = read(&text) else { panic!("{text}") };
         match (&warnings[..], warning) {
             ([found], Some(wanted)) => assert!(found.message.contains(wanted), "{found}"),
             (found, wanted) => assert!(found.is_empty() && wanted.is_none(), "{text}: {found:?}"),

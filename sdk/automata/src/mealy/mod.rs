@@ -96,6 +96,7 @@ impl Mealy {
     }
 
     /// The same, without a copy.
+    #[doc(hidden)]
     pub fn into_table(self) -> Vec<Transition> {
         self.table
     }

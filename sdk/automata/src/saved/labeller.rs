@@ -11,6 +11,7 @@ use crate::{Algebra, Output, Sfa, StateId};
 /// The body of a labeller's model file. Its fields are as in a [`SavedSfa`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs)]
+#[non_exhaustive]
 pub struct SavedLabeller {
     pub initial: StateId,
     pub algebra: Value,
@@ -23,6 +24,7 @@ pub struct SavedLabeller {
 
 /// A state of a [`SavedLabeller`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct LabelledState {
     /// The label of the words that end here.
     pub label: String,
@@ -43,6 +45,7 @@ impl SavedLabeller {
     }
 
     /// The distinct labels, in the order of the states.
+    #[doc(hidden)]
     pub fn labels(&self) -> Vec<&str> {
         self.numbered().1.into_iter().collect()
     }

@@ -11,6 +11,7 @@ use crate::{Algebra, Letter, Output, StateId};
 
 /// The body of a symbolic Mealy machine's model file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SavedSymbolicMealy {
     /// The distinct name of each input.
     pub inputs: Vec<String>,
@@ -27,6 +28,7 @@ pub struct SavedSymbolicMealy {
 
 /// A state of a [`SavedSymbolicMealy`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SavedRow {
     /// The transitions that leave it.
     pub transitions: Vec<SavedBranch>,
@@ -34,6 +36,7 @@ pub struct SavedRow {
 
 /// A transition of a [`SavedSymbolicMealy`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SavedBranch {
     /// The name of its input.
     pub input: String,
@@ -53,7 +56,14 @@ pub struct SavedBranch {
 }
 
 impl SavedBranch {
+    /// One with no guard.
+    #[doc(hidden)]
+    pub fn new(input: String, output: String, to: StateId) -> Self {
+        Self { input, guard: None, text: None, example: None, output, to }
+    }
+
     /// Such as `WITHDRAW(20 <= amount <= 500)`, or the bare input if there is no guard.
+    #[doc(hidden)]
     pub fn label(&self) -> String {
         match self.text.clone().or_else(|| self.guard.as_ref().map(Value::to_string)) {
             Some(guard) => format!("{}({guard})", self.input),
@@ -63,7 +73,21 @@ impl SavedBranch {
 }
 
 impl SavedSymbolicMealy {
+    /// `rows` has the transitions of each state.
+    #[doc(hidden)]
+    pub fn new(
+        inputs: Vec<String>,
+        arguments: Value,
+        plugins: Vec<PluginName>,
+        initial: StateId,
+        rows: Vec<Vec<SavedBranch>>,
+    ) -> Self {
+        let states = rows.into_iter().map(|transitions| SavedRow { transitions }).collect();
+        Self { inputs, arguments, plugins, initial, states }
+    }
+
     /// The distinct outputs, in the order of the transitions.
+    #[doc(hidden)]
     pub fn outputs(&self) -> Vec<&str> {
         let transitions = self.states.iter().flat_map(|state| &state.transitions);
         IndexSet::<_>::from_iter(transitions.map(|it| it.output.as_str())).into_iter().collect()
@@ -71,6 +95,7 @@ impl SavedSymbolicMealy {
 
     /// Checks what can be checked without the algebras: that every state and input named exists, and that
     /// every state has every input.
+    #[doc(hidden)]
     pub fn check_names(&self) -> Result<(), String> {
         let mut inputs = IndexSet::new();
         if let Some(twice) = self.inputs.iter().find(|&input| !inputs.insert(input)) {

@@ -82,6 +82,7 @@ impl<P> Labeller<P> {
 
 impl<P: Clone> Labeller<P> {
     /// The acceptor of the words whose label is `wanted`.
+    #[doc(hidden)]
     pub fn acceptor(&self, wanted: impl Fn(Output) -> bool) -> Sfa<P> {
         let state = |(state, &label): (&State<P>, &Output)| State {
             accepting: wanted(label),

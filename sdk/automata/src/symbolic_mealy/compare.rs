@@ -10,6 +10,7 @@ use crate::{Algebra, Letter, Pick, StateId, Word};
 impl<P: Clone> SymbolicMealy<P> {
     /// Each way in which a state of this machine and one of `other` can take one letter: the input, the
     /// guard, and the two transitions.
+    #[doc(hidden)]
     pub fn joint_steps<'a, A>(
         &'a self,
         other: &'a Self,

@@ -14,6 +14,7 @@ use crate::{Algebra, Letter, Mealy, Output, StateId};
 
 /// What a state does on those letters of one input that a guard holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Branch<P> {
     /// A predicate of the input's algebra.
     pub guard: P,
@@ -23,6 +24,7 @@ pub struct Branch<P> {
 
 /// A symbolic Mealy machine with guards of type `P`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct SymbolicMealy<P> {
     /// The state that every word starts from.
     pub initial: StateId,
@@ -31,6 +33,11 @@ pub struct SymbolicMealy<P> {
 }
 
 impl<P: Clone> Branch<P> {
+    /// Takes `transition` on the letters that `guard` holds.
+    pub fn new(guard: P, transition: Transition) -> Self {
+        Self { guard, transition }
+    }
+
     /// One branch for each transition, leaving out those that hold no letter.
     pub fn merged<A: Algebra<Predicate = P>>(
         algebra: &A,
@@ -47,6 +54,11 @@ impl<P: Clone> Branch<P> {
 }
 
 impl<P> SymbolicMealy<P> {
+    /// A machine of these [`states`](Self::states), which is not checked.
+    pub fn new(initial: StateId, states: Vec<Vec<Vec<Branch<P>>>>) -> Self {
+        Self { initial, states }
+    }
+
     /// Every branch, with its state and its input.
     pub fn branches(&self) -> impl Iterator<Item = (StateId, usize, &Branch<P>)> {
         self.states.iter().enumerate().flat_map(|(state, row)| {
@@ -55,21 +67,6 @@ impl<P> SymbolicMealy<P> {
             };
             row.iter().enumerate().flat_map(of_input)
         })
-    }
-
-    /// The same machine with each branch, given with its input, made anew.
-    pub fn try_map<Q, E>(
-        &self,
-        mut change: impl FnMut(usize, &Branch<P>) -> Result<Branch<Q>, E>,
-    ) -> Result<SymbolicMealy<Q>, E> {
-        let mut states = Vec::new();
-        for row in &self.states {
-            let of_input = |(input, branches): (usize, &Vec<_>)| {
-                branches.iter().map(|branch| change(input, branch)).collect()
-            };
-            states.push(row.iter().enumerate().map(of_input).collect::<Result<_, E>>()?);
-        }
-        Ok(SymbolicMealy { initial: self.initial, states })
     }
 
     /// Checks that every state named exists, and that each state's guards partition each input's algebra.

@@ -110,10 +110,10 @@ pub(in crate::conformance) fn random_machine(
             let edges = random_edges(algebra, from, count, rng)?;
             let branch = |Edge { guard, to }| {
                 let output = Output::new(rng.random_range(0..OUTPUTS));
-                Branch { guard, transition: Transition { to, output } }
+                Branch::new(guard, Transition { to, output })
             };
             row.push(Branch::merged(algebra, edges.into_iter().map(branch)));
         }
     }
-    Ok(SymbolicMealy { initial: StateId(0), states }.minimised(inputs))
+    Ok(SymbolicMealy::new(StateId(0), states).minimised(inputs))
 }

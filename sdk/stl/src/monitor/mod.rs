@@ -18,8 +18,8 @@ use self::network::{Demand, Network};
 use self::node::{Arrival, Wire};
 use self::pairs::Pairs;
 pub use self::violations::{Cause, Event, Seen, Violations};
+use crate::host::{Moment, Specification};
 use crate::logic::{Logic, TOP, Verdict};
-use crate::{Moment, Specification};
 
 /// Gives a formula's verdicts on one trace, in order, each as soon as it is decided.
 pub struct Monitor<'a> {

@@ -3,9 +3,10 @@
 use super::degree::{Degree, Source};
 use super::node::{Arrival, Comparison, Join, Moments, Node, Operands, Wire};
 use super::windows::{Since, Until};
+use crate::host::Specification;
 use crate::logic::{Logic, TOP};
 use crate::moving::Moving;
-use crate::{Formula, Specification, Term, Window};
+use crate::{Formula, Term, Window};
 
 /// What is wanted of a formula.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::Moment;
+use crate::host::Moment;
 
 /// As for any window, one that falls between two samples takes the nearer.
 pub(super) struct Scope {

@@ -6,8 +6,9 @@ use super::degree::{Compared, Degree, Witness};
 use super::network::{Demand, Network};
 use super::node::{Arrival, Wire};
 use super::scope::Scope;
+use crate::host::{Moment, Specification};
 use crate::logic::{Doubt, Logic};
-use crate::{Formula, Moment, Specification, Term};
+use crate::{Formula, Term};
 
 /// What [`Violations`] reports.
 #[derive(Clone, Debug, PartialEq)]

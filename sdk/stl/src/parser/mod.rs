@@ -50,6 +50,7 @@ impl Formula {
 
     /// Reads a formula over the steps of a machine, with windows in steps. Its conditions are the
     /// atoms that come with it: the one at position `i` is written "signal `i` is greater than 0".
+    #[doc(hidden)]
     pub fn parse_over_steps(text: &str) -> Result<(Self, Vec<Atom>)> {
         let mut parser = Parser::new(text, &[], Scale::grid(1.0, 1.0))?;
         parser.atoms = Some(Vec::new());
@@ -63,6 +64,7 @@ impl Formula {
 
 impl Term {
     /// Reads one of a comparison's sides, such as `mean(x - y, 10)`.
+    #[doc(hidden)]
     pub fn parse(text: &str, signature: &Signature) -> Result<Self> {
         let mut parser = Parser::new(text, &signature.signals, Scale::grid(signature.step, 1.0))?;
         let expression = parser.expression(Binding::LOOSEST)?;

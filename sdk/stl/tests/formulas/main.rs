@@ -189,7 +189,7 @@ fn shapes_read_as_sentences_and_become_variables_for_rtamt() {
     ] {
         assert_eq!(formula.to_sentence(&signature), sentence);
     }
-    let writer = surmise_stl::RtamtWriter::new(&signature);
+    let writer = surmise_stl::host::RtamtWriter::new(&signature);
     assert_eq!(
         writer.write(&parse("G[4,inf](mean(x, 4) > x - y) and mean(x, 4) < 3")),
         "always[4,4](always(mean_x_4_ > x - y)) and (mean_x_4_ < 3)"
@@ -238,7 +238,7 @@ fn a_signal_may_have_the_name_of_a_past_time_operator() {
 
 #[test]
 fn a_formula_over_steps_has_atoms() {
-    use surmise_stl::{Side, Test};
+    use surmise_stl::host::{Side, Test};
 
     let text = r#"always(output(/a\/)|"/b/ ) implies once input("x y") or s_prev input("x y"))"#;
     let (formula, atoms) = Formula::parse_over_steps(text).unwrap();

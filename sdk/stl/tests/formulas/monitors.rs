@@ -1,8 +1,10 @@
 //! Monitors against the definition and against the evaluation of whole traces.
 
 use proptest::prelude::*;
-use surmise_stl::{Cause, Doubt, Event, Formula, Moment, Monitor, Signature, Specification, Trace};
-use surmise_stl::{Tree, Verdict, Violations, Window, routes};
+use surmise_stl::host::{Cause, Doubt, Event, Moment, Monitor, Specification};
+use surmise_stl::host::{Verdict, Violations, routes};
+use surmise_stl::{Formula, Signature, Trace};
+use surmise_stl::{Tree, Window};
 
 use crate::definition::Samples;
 use crate::random::{formulas, seeded, traces};

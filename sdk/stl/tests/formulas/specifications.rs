@@ -1,6 +1,7 @@
 //! RTAMT's specifications, as the plain formulas that they stand for.
 
-use surmise_stl::{Formula, Signature, Specification};
+use surmise_stl::host::Specification;
+use surmise_stl::{Formula, Signature};
 
 fn signature(names: &str) -> Signature {
     Signature::new(names.split(' ').map(String::from).collect(), 0.5)

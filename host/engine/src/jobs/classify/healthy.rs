@@ -6,7 +6,8 @@ use std::time::Instant;
 use rayon::prelude::*;
 use surmise_data::Example;
 use surmise_sdk::Result;
-use surmise_sdk::stl::{Event, Moment, Specification, Term, Trace, Violations};
+use surmise_sdk::stl::host::{Event, Moment, Specification, Violations};
+use surmise_sdk::stl::{Term, Trace};
 use surmise_text::count;
 
 use super::findings::{Findings, recall_and_baseline, tally, unless_stopped};

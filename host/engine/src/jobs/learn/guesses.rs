@@ -1,6 +1,6 @@
 //! The teacher as a learner gets it: one that also takes guesses, so that drafts need not wait for a conjecture.
 
-use surmise_sdk::{Automaton, Hypothesis, Letter, Output, Query, Result, Word};
+use surmise_sdk::{Automaton, Letter, Output, Query, Result, Word};
 
 use super::history::History;
 use crate::machine::Labelled;
@@ -16,11 +16,7 @@ impl surmise_sdk::Teacher for Listening<'_> {
         self.history.take_wish_for_guess()
     }
 
-    fn offer_guess(&mut self, guess: Hypothesis) {
-        self.offer_any(guess.into());
-    }
-
-    fn offer_any(&mut self, guess: Automaton) {
+    fn offer_guess(&mut self, guess: Automaton) {
         // A bad guess spoils no run, since whether it is asked for depends on the clock.
         if let Ok(guess) = Labelled::new(guess, self.teacher.symbols()) {
             self.history.offered(guess, self.teacher);

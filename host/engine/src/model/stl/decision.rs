@@ -1,6 +1,7 @@
 //! A trace's label, and the reason for it.
 
-use surmise_sdk::stl::{Formula, Relation, Signature, Statistic, Term, Trace, Tree, routes};
+use surmise_sdk::stl::host::routes;
+use surmise_sdk::stl::{Formula, Relation, Signature, Statistic, Term, Trace, Tree};
 
 /// What some trees make of one trace.
 #[derive(Clone)]

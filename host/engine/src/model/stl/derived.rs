@@ -1,7 +1,8 @@
 //! Signals that the user defines from others.
 
 use serde_json::{Map, Value};
-use surmise_sdk::stl::{Formula, Relation, Signature, Specification, Term, Trace, Tree, names_in};
+use surmise_sdk::stl::host::Specification;
+use surmise_sdk::stl::{Formula, Relation, Signature, Term, Trace, Tree, names_in};
 use surmise_sdk::{Error, Result};
 
 /// The most in a model.

@@ -9,7 +9,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use surmise_sdk::files::parse_json;
-use surmise_sdk::stl::{Formula, Signature, Specification, Trace, Tree};
+use surmise_sdk::stl::host::Specification;
+use surmise_sdk::stl::{Formula, Signature, Trace, Tree};
 use surmise_sdk::{Error, Result};
 
 use surmise_data::{Columns, DataFlags, Interpolation, MAX_SIGNALS, repeated};

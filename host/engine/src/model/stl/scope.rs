@@ -1,7 +1,8 @@
 //! What a model gives a label to.
 
 use serde_json::Value;
-use surmise_sdk::stl::{Formula, Specification};
+use surmise_sdk::stl::Formula;
+use surmise_sdk::stl::host::Specification;
 use surmise_sdk::{Error, Result};
 
 /// The most samples in a window.
