@@ -39,7 +39,7 @@ pub type PluginBox = Plugin_TO<'static, RBox<()>>;
 /// Options are JSON that has passed the component's schema.
 #[sabi_trait]
 pub trait Plugin: Send + Sync {
-    /// Its `name` and `version`, and the `role`, `kind`, `schema` and `machines` of its `components`.
+    /// Its `name` and `version`, and the `role`, `kind`, `schema`, `machines` and `abilities` of its `components`.
     fn manifest(&self) -> Outcome<Json>;
     fn algebra(&self, kind: RStr<'_>, options: RStr<'_>, host: HostBox) -> Outcome<SharedAlgebra>;
     fn oracle(&self, kind: RStr<'_>, options: RStr<'_>, host: HostBox) -> Outcome<OracleBox>;

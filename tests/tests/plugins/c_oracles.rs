@@ -3,11 +3,14 @@ use std::process::Command;
 use serde_json::{Value, json};
 use surmise_tests::{Outcome, Sandbox, repository};
 
-/// Builds `source` as `oracle.so`.
 fn compile(sandbox: &Sandbox, source: &str) {
+    compile_on(HEADERS[0], sandbox, source);
+}
+
+/// Builds `source` as `oracle.so`, with the header in this folder.
+fn compile_on(header: &str, sandbox: &Sandbox, source: &str) {
     let mut cc = Command::new("cc");
-    cc.args(["-shared", "-fPIC", "-Wall", "-Werror", "-I"])
-        .arg(repository().join("plugin-api/include"));
+    cc.args(["-shared", "-fPIC", "-Wall", "-Werror", "-I"]).arg(repository().join(header));
     cc.arg(sandbox.write("oracle.c", source)).arg("-o").arg(sandbox.path("oracle.so"));
     Outcome::from(cc.output().unwrap()).exits(0);
 }
@@ -87,35 +90,10 @@ fn an_acceptor_is_learned_and_its_options_are_checked() {
 }
 
 /// A labeller, or with `BANK` defined a Mealy system with arguments.
-const APPENDED: &str = r#"
-#include <stdio.h>
-#include <string.h>
-#include "surmise.h"
-static int create(const surmise_context *context, void **session, char *text, size_t capacity) { return SURMISE_OK; }
-static void destroy(void *session) {}
-int reset(void *session, char *text, size_t capacity) { return SURMISE_OK; }
-int pay(void *session, const char *input, const char *arguments, char *text, size_t capacity) {
-  long amount;
-  if (sscanf(arguments, "{\"amount\":%ld}", &amount) != 1) snprintf(text, capacity, "%s", arguments);
-  else snprintf(text, capacity, amount <= 500 ? "PAID" : "REFUSED");
-  return SURMISE_OK;
-}
-int lex(void *session, const char *word, size_t length, char *text, size_t capacity) {
-  snprintf(text, capacity, !length ? "EMPTY" : strspn(word, "0123456789") == length ? "INT" : "ERROR");
-  return SURMISE_OK;
-}
-const char *const inputs[] = {"PAY", "PING", NULL};
-static const surmise_oracle table = {
-  .abi = SURMISE_ABI, .size = sizeof table, .name = "appended", .flags = SURMISE_DETERMINISTIC,
-  .create = create, .destroy = destroy,
-#ifdef BANK
-  .inputs = inputs, .reset = reset, .step_with = pay,
-#else
-  .label = lex,
-#endif
-};
-const surmise_oracle *surmise_oracle_table(void) { return &table; }
-"#;
+const APPENDED: &str = include_str!("../../plugins/frozen-1-3/c/appended.c");
+
+/// Today's header, and that of plugin API 1.3.0.
+const HEADERS: [&str; 2] = ["plugin-api/include", "tests/plugins/frozen-1-3/c"];
 
 fn appended(key: &str, table: Value) -> Value {
     json!({ "pipeline": "learn", "plugins": ["oracle.so"], "oracle": { "kind": "appended" }, key: table })
@@ -123,23 +101,28 @@ fn appended(key: &str, table: Value) -> Value {
 
 #[test]
 fn a_labeller_is_learned() {
-    let sandbox = Sandbox::new();
-    compile(&sandbox, APPENDED);
-    sandbox.run(&appended("algebra", json!({ "max": 127 })), &[]).exits(0);
-    let labels = sandbox.surmise_with_input(&["eval", "out/model.json"], "\"\"\n09\n\"1\\u0000\"");
-    assert_eq!(labels.json_lines(), ["EMPTY", "INT", "ERROR"]);
+    for header in HEADERS {
+        let sandbox = Sandbox::new();
+        compile_on(header, &sandbox, APPENDED);
+        sandbox.run(&appended("algebra", json!({ "max": 127 })), &[]).exits(0);
+        let labels =
+            sandbox.surmise_with_input(&["eval", "out/model.json"], "\"\"\n09\n\"1\\u0000\"");
+        assert_eq!(labels.json_lines(), ["EMPTY", "INT", "ERROR"]);
+    }
 }
 
 #[test]
 fn a_system_with_arguments_is_learned() {
-    let sandbox = Sandbox::new();
-    compile(&sandbox, &format!("#define BANK\n{APPENDED}"));
-    let amount = json!({ "kind": "intervals", "domain": "int", "min": 0, "max": 1000 });
-    sandbox.run(&appended("arguments", json!({ "PAY": { "amount": amount } })), &[]).exits(0);
-    let pay = |amount| json!({ "input": "PAY", "arguments": { "amount": amount } });
-    let word = json!([pay(500), pay(501), "PING"]).to_string();
-    let outputs = sandbox.surmise_with_input(&["eval", "out/model.json"], &word);
-    assert_eq!(outputs.json(), json!(["PAID", "REFUSED", "{}"]));
+    for header in HEADERS {
+        let sandbox = Sandbox::new();
+        compile_on(header, &sandbox, &format!("#define BANK\n{APPENDED}"));
+        let amount = json!({ "kind": "intervals", "domain": "int", "min": 0, "max": 1000 });
+        sandbox.run(&appended("arguments", json!({ "PAY": { "amount": amount } })), &[]).exits(0);
+        let pay = |amount| json!({ "input": "PAY", "arguments": { "amount": amount } });
+        let word = json!([pay(500), pay(501), "PING"]).to_string();
+        let outputs = sandbox.surmise_with_input(&["eval", "out/model.json"], &word);
+        assert_eq!(outputs.json(), json!(["PAID", "REFUSED", "{}"]));
+    }
 }
 
 #[test]
