@@ -15,6 +15,9 @@ use super::jar::Jar;
 use super::options::Place;
 use super::response::Response;
 
+/// The library reads a JSONPath by recursion, and takes twice as long for each filter within a filter.
+const MAX_PATH_DEPTH: usize = 10;
+
 #[derive(Clone)]
 pub(super) enum Source {
     /// A rule on the status alone.
@@ -41,6 +44,10 @@ impl Source {
                     Error::invalid(format!("{name:?} cannot be a header's name")).at("header")
                 })
             }
+            (None, Some(path), None) if depth(path) > MAX_PATH_DEPTH => Err(Error::invalid(
+                format!("the JSONPath has more than {MAX_PATH_DEPTH} brackets inside one another"),
+            )
+            .at("json")),
             (None, Some(path), None) => JsonPath::parse(path).map(Self::Json).map_err(|cause| {
                 Error::invalid(format!("`{path}` is not a JSONPath: {cause}"))
                     .with_help("write it as in `$.items[0].id` or `$['access-token']`")
@@ -50,6 +57,23 @@ impl Source {
             _ => Err(Error::invalid("it can look in only one of `header`, `json` and `cookie`")),
         }
     }
+}
+
+/// How deep a JSONPath's brackets go, outside its strings.
+fn depth(path: &str) -> usize {
+    let (mut open, mut deepest, mut quote, mut bytes) = (0usize, 0, None, path.bytes());
+    while let Some(byte) = bytes.next() {
+        match (quote, byte) {
+            (Some(_), b'\\') => _ = bytes.next(),
+            (Some(own), _) if byte == own => quote = None,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (None, b'[' | b'(') => open += 1,
+            (None, b']' | b')') => open = open.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(open);
+    }
+    deepest
 }
 
 impl<'a> Evidence<'a> {

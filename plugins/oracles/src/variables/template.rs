@@ -114,3 +114,38 @@ fn warn_of_lookalikes(written: &str, variables: &Variables) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::variables::{First, Notation};
+
+    const PIECES: [&str; 12] =
+        [VARIABLE, ARGUMENT, "${var:v}", "${arg:n}", "$", "{", "}", "v", "n", ":", ":16le", "é"];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_jumble_is_refused_or_filled_and_comes_back_once_escaped(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..8), hex_requests: bool) {
+            let (text, notation) = (pieces.concat(), Notation { hex_requests, hex_replies: false });
+            let variables = Variables::new(&[("v".into(), First::Number(7))].into(), notation).unwrap();
+            let mut variables = variables.with_arguments([("A".into(), vec!["n".into()])].into());
+            variables.input = Some("A".into());
+            let mut values = Values::new(&variables.into());
+            values.begin_query().unwrap();
+            values.set_arguments(&json!({ "n": 7 }));
+            if let Ok(template) = Template::new(&text, values.variables()) {
+                let mut filled = template.fill(&values);
+                prop_assert_eq!(filled.iter().filter(|&&byte| byte == b'7').count(), template.variables().count());
+                filled.retain(|byte| !b"07".contains(byte));
+                prop_assert_eq!(filled, template.fixed_text().into_bytes());
+            }
+            let escaped = text.replace(VARIABLE, "$${var:").replace(ARGUMENT, "$${arg:");
+            prop_assert_eq!(Template::new(&escaped, values.variables()).unwrap().fill(&values), text.into_bytes());
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The live oracles, driven through the ABI against small scripts and loopback servers.
 
 mod http;
+mod mangled;
 mod programs;
 mod tcp;
 mod udp;
