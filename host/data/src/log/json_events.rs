@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use surmise_sdk::{Error, Result};
 
 use crate::events::{LogFlags, RawLog};
-use crate::source::lines;
+use crate::source::{MAX_BYTES, lines};
 use crate::table::{Written, read_events};
 
 /// Each line is as wide as all keys, so ids among them would make the table huge.
@@ -30,6 +30,9 @@ pub(super) fn read(text: &str, flags: &LogFlags, log: &mut RawLog) -> Result<()>
         if keys.len() > MAX_KEYS {
             let message =
                 format!("the events have more than {MAX_KEYS} different keys, which is the limit");
+            return Err(Error::invalid(message).in_file(log.here(number)));
+        } else if csv.len() as u64 > MAX_BYTES {
+            let message = "the events make a table of more than 1 GiB, with a column for each key";
             return Err(Error::invalid(message).in_file(log.here(number)));
         }
         csv.extend((written..number).map(|_| '\n'));

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::tests::damage::mangled;
 
 const TABLE: &str = "trace,input,output\na,open,ok\nb,read,denied\na,read,\"1,5\"\nb,open,ok\n";
 
@@ -131,25 +132,21 @@ fn guesses_are_told() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
     #[test]
     fn a_mangled_log_is_read_whole_or_refused_with_a_place(
-        text in prop::sample::select(vec![
+        text in mangled(&[
             TABLE,
             "time;trace;input;label\n10:00;a;x;1\n09:00;a;y;\n",
             "2 2\n1 2 0 1\n0 0\n",
             "{\"trace\":1,\"input\":\"a\",\"output\":2}\n{\"trace\":1,\"input\":\"b\"}\n",
             "{\"format\":\"surmise-journal\"}\n{\"word\":[\"a\"],\"answer\":[\"x\"]}\n{\"word\":[\"a\",1],\"answer\":[\"x\",2],\"kept\":1}\n",
-        ]),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, "[\"\\[\\]{},;:\t\r\n 09aé-]{0,2}"), 1..5),
+        ], "\"[]{},;:\t\r\n 09aé-"),
     ) {
-        let mut letters = Vec::from_iter(text.chars());
-        for (at, length, new) in edits {
-            let at = at.index(letters.len());
-            letters.splice(at..letters.len().min(at + length), new.chars());
-        }
         let mut log = RawLog::default();
         log.files.push("log".into());
-        match read_text(&String::from_iter(letters), &LogFlags::default(), &mut log) {
+        match read_text(&text, &LogFlags::default(), &mut log) {
             Err(error) => prop_assert!(error.place().is_some(), "{error}"),
             Ok(()) => for session in &log.sessions {
                 prop_assert_eq!(session.label.is_some(), log.shape == Some(Shape::Words));

@@ -6,7 +6,7 @@ use surmise_sdk::{Error, Result};
 use surmise_text::suggest;
 
 use super::decode::Decoder;
-use super::header::{Header, SEPARATORS, Top};
+use super::header::{Header, Top};
 use super::layout::Layout;
 use super::roles::{DATETIME_NAMES, TIME_NAMES, column, usual_column};
 use super::split::{Line, SPACES, Text};
@@ -112,11 +112,8 @@ impl Roles {
 
 /// The first of the rows that name the most roles, or else the user's `columns`.
 fn find_header(text: Text, written: Written, file: &str, flags: &LogFlags) -> Result<Header> {
-    let separators = match written {
-        Written::FromSheet => b",".to_vec(),
-        Written::Elsewhere => [SEPARATORS, &[SPACES]].concat(),
-    };
-    let tops = separators.iter().map(|&separator| Top::new(text, separator, file));
+    let spaces = (written == Written::Elsewhere).then_some(&SPACES);
+    let tops = written.separators().iter().chain(spaces).map(|&it| Top::new(text, it, file));
     let tops = tops.collect::<Result<Vec<_>>>()?;
     let rows = tops.iter().flat_map(|top| top.candidates().map(move |(at, row)| (top, at, row)));
     let best = match &flags.columns {
@@ -193,12 +190,7 @@ pub(crate) fn read_events(
     let step = usual_column(names, &STEP_NAMES).filter(is_free);
     let mut table = Table { shape, input, step, roles, sessions: Vec::new(), unanswered: None };
     let mut splitter = header.splitter.clone();
-    loop {
-        let line = match splitter.next(text) {
-            Ok(Some(line)) => line,
-            Ok(None) => break,
-            Err(error) => return Err(error.in_file(decoder.place(splitter.position.line()))),
-        };
+    while let Some(line) = splitter.next_in(text, &file)? {
         if let Some(row) = decoder.decode(&line, &mut Vec::new())? {
             table
                 .add(&line, row.trace, row.time, log)

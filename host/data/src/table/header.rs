@@ -18,15 +18,15 @@ const MAX_UNIT_ROWS: usize = 3;
 const SAMPLE_ROWS: usize = 4;
 const TOP_ROWS: usize = MAX_TITLE_ROWS + 1 + MAX_UNIT_ROWS + SAMPLE_ROWS;
 
-/// A row near the top of a table, with its cells trimmed.
+/// A row that outlives its text, with its cells trimmed.
 #[derive(Clone)]
-pub(super) struct TopRow {
+pub(super) struct KeptRow {
     pub cells: Vec<String>,
     pub line: u64,
     pub end: Position,
 }
 
-impl TopRow {
+impl KeptRow {
     pub(super) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
@@ -43,11 +43,11 @@ impl TopRow {
 pub(super) struct Header {
     pub names: Vec<String>,
     pub line: u64,
-    pub units: Vec<TopRow>,
+    pub units: Vec<KeptRow>,
     /// The line of a title that could be a damaged row of data, since no header comes between.
     pub doubtful_title: Option<u64>,
     /// The first rows of data.
-    pub sample: Vec<TopRow>,
+    pub sample: Vec<KeptRow>,
     /// Stands before the first row of data.
     pub splitter: Splitter,
     /// More text could not change the choice.
@@ -62,7 +62,7 @@ pub(super) fn is_value(cell: &str) -> bool {
 pub(super) struct Top {
     separator: u8,
     /// Without empty lines.
-    pub rows: Vec<TopRow>,
+    pub rows: Vec<KeptRow>,
     /// Why there are no more.
     pub error: Option<Error>,
 }
@@ -85,12 +85,12 @@ impl Top {
             };
             // The row above stands in for the header, so that a stream need not wait for a stray quote.
             splitter.width = if cells.len() > 1 { cells.len() } else { usize::MAX };
-            top.rows.push(TopRow { cells, line, end: splitter.position });
+            top.rows.push(KeptRow { cells, line, end: splitter.position });
         }
         Ok(top)
     }
 
-    pub(super) fn candidates(&self) -> impl Iterator<Item = (usize, &TopRow)> {
+    pub(super) fn candidates(&self) -> impl Iterator<Item = (usize, &KeptRow)> {
         self.rows.iter().enumerate().take(MAX_TITLE_ROWS + 1)
     }
 
@@ -114,11 +114,11 @@ impl Top {
 
     /// A header whose names are the row at `index`, and whose data starts after that.
     fn header_at(&self, index: usize, flags: &DataFlags) -> Header {
-        let TopRow { cells: names, line, end } = self.rows[index].clone();
+        let KeptRow { cells: names, line, end } = self.rows[index].clone();
         let below = Vec::from_iter(self.rows[index + 1..].iter().filter(|row| row.width() > 0));
         let [trace, time, _] = roles(flags).map(|role| role.find(&names));
         let data = below.iter().take(MAX_UNIT_ROWS + 1).find(|row| row.has_value());
-        let is_units = |row: &TopRow| {
+        let is_units = |row: &KeptRow| {
             let Some(data) = data.filter(|data| data.line > row.line) else { return false };
             let is_unit = |(column, cell): (usize, &String)| {
                 cells::reading(cell).is_none() && is_value(data.cell(column))
@@ -145,12 +145,12 @@ impl Top {
 
     /// A header of the user's `names`, whose data starts at the first row that suits them.
     fn header_named(&self, names: &[String]) -> Option<Header> {
-        let is_data = |row: &TopRow| {
+        let is_data = |row: &KeptRow| {
             (row.cells.len() == names.len() || row.width() == names.len())
                 && row.cells.iter().any(|cell| cells::loose_number(cell).is_some())
         };
         // A first row of the wrong width must be refused, rather than pass for a title.
-        let is_numeric = |row: &TopRow| {
+        let is_numeric = |row: &KeptRow| {
             row.width() > 1 && row.cells[..row.width()].iter().all(|cell| is_value(cell))
         };
         let (index, _) = self.candidates().find(|(_, row)| is_data(row))?;
@@ -273,7 +273,7 @@ impl Header {
             time.or(possible_time(&self.names)).is_some_and(|time| is_value(first.cell(time)))
                 && !self.names.iter().any(|name| is_value(name));
         // A row of words may be units, which only the next one can show.
-        let has_data = self.sample.iter().any(TopRow::has_value)
+        let has_data = self.sample.iter().any(KeptRow::has_value)
             || first.cells.iter().all(|cell| is_reading(cell));
         // Titles such as `Rate,10` start with a word.
         let is_plausible = (trace.or(label).is_some() || is_reading(first.cell(0)))

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use surmise_sdk::{Error, Result};
 
-use super::header::{self, SEPARATORS};
-use super::roles::{is_named, roles};
+use super::header::{self, KeptRow};
+use super::roles::{is_named, roles, usual_column};
 use super::split::Text;
 use super::whole::Written;
 use crate::cells::{self, Numbers, quote};
@@ -77,18 +77,15 @@ pub(crate) fn incidents(
     data: &IncidentsOf,
 ) -> Result<Vec<Incident>> {
     let columns = data.columns;
-    let separators = if written == Written::FromSheet { b"," } else { SEPARATORS };
     let (file, text) = (path.display().to_string(), Text { arrived: text, is_whole: true });
     let mut flags = DataFlags::default();
     flags.purpose.columns = Columns { names: None, time: None, ..columns.clone() };
     let needed =
         "a table of events has the columns `start`, `end` and `label`, and may have `trace`";
-    let header = header::find(text, separators, &file, &flags).ok().flatten();
+    let header = header::find(text, written.separators(), &file, &flags).ok().flatten();
     let header = header
         .ok_or_else(|| Error::invalid("there is no header").in_file(&file).with_help(needed))?;
-    let named = |usual: &[&str]| {
-        usual.iter().find_map(|usual| header.names.iter().position(|name| is_named(name, usual)))
-    };
+    let named = |usual: &[&str]| usual_column(&header.names, usual);
     let required = |usual: &[&str]| {
         let error = Error::invalid(format!("there is no column `{}`", usual[0]));
         named(usual)
@@ -98,50 +95,45 @@ pub(crate) fn incidents(
         (required(&["start", "start_time", "from"])?, required(&["end", "end_time", "to"])?);
     let label = required(&["label", "class"])?;
     let (mut rows, mut splitter) = (Vec::new(), header.splitter.clone());
-    loop {
-        let here = |error: Error, line| error.in_file(format!("{file}:{line}"));
-        let line = match splitter.next(text) {
-            Ok(Some(line)) if line.is_blank() || line.trimmed().eq(&header.names) => continue,
-            Ok(Some(line)) => line,
-            Ok(None) => break,
-            Err(error) => return Err(here(error, splitter.position.line())),
-        };
-        if line.trimmed().skip(header.names.len()).any(|cell| !cell.is_empty()) {
-            return Err(here(
-                Error::invalid("this row has more cells than the header"),
-                line.number,
-            ));
+    while let Some(line) = splitter.next_in(text, &file)? {
+        let refuse = |cause| Err(Error::invalid(cause).in_file(format!("{file}:{}", line.number)));
+        if line.is_blank() || line.trimmed().eq(&header.names) {
+            continue;
+        } else if line.trimmed().skip(header.names.len()).any(|cell| !cell.is_empty()) {
+            return refuse("this row has more cells than the header");
         } else if rows.len() == MAX_EVENTS {
-            return Err(here(Error::invalid("there are over a million events"), line.number));
+            return refuse("there are over a million events");
         }
-        let cells = (0..header.names.len()).map(|column| line.cell(column).trim().to_string());
-        rows.push((line.number, Vec::from_iter(cells)));
+        // Not padded, or short rows under a wide header would fill the memory.
+        let cells = line.trimmed().take(header.names.len()).map(String::from).collect();
+        rows.push(KeptRow { cells, line: line.number, end: splitter.position });
     }
     // Unless the user has named it, `id` more likely numbers the events.
     let is_numbering =
         |&column: &usize| is_named(&header.names[column], "id") && columns.trace.is_none();
-    let names_traces = |&column: &usize| {
-        let mut cells =
-            rows.iter().map(|(_, cells)| &cells[column]).filter(|cell| !cell.is_empty());
-        ![start, end, label].contains(&column)
-            && cells.any(|it| it.parse::<f64>().is_err() && (data.is_trace)(it))
+    let names_a_trace = |row: &KeptRow| {
+        row.cells.iter().enumerate().position(|(column, cell)| {
+            let is_name = !cell.is_empty() && cell.parse::<f64>().is_err();
+            ![start, end, label].contains(&column) && is_name && (data.is_trace)(cell)
+        })
     };
     let trace = roles(&flags)[0].find(&header.names).filter(|it| !is_numbering(it));
     let trace = trace
         .or_else(|| named(&["recording", "file"]))
-        .or_else(|| (0..header.names.len()).find(names_traces));
+        .or_else(|| rows.iter().filter_map(names_a_trace).min());
     let factor = |column: usize| {
         let below = header.units.iter().find_map(|row| seconds_in(row.cell(column)));
         Some(below.or(split_unit(&header.names[column]).map(|it| it.1))? / data.seconds_per_unit?)
     };
     let factors = [factor(start).or(factor(end)), factor(end).or(factor(start))];
-    let times = rows.iter().flat_map(|(_, cells)| [cells[start].clone(), cells[end].clone()]);
+    let times = rows.iter().flat_map(|row| [start, end].map(|column| row.cell(column).to_string()));
     let (mut clock, mut numbers) =
         (Clock::new(times, false, &flags), Numbers::new(columns.decimal_comma));
     clock.has_seen_all();
-    let event = |(line, cells): (u64, Vec<String>)| {
+    let event = |row: KeptRow| {
+        let line = row.line;
         let (place, mut days) = (format!("{file}:{line}"), Days::default());
-        let (cell, last) = (cells[start].clone(), &cells[end]);
+        let (cell, last) = (row.cell(start).to_string(), row.cell(end));
         let mut time = |cell: &str, factor: Option<f64>| {
             let time = clock.read(cell, line, &mut numbers, &mut days).map_err(|it| {
                 let help =
@@ -164,8 +156,10 @@ pub(crate) fn incidents(
         {
             return Err(refuse("this event ends before it starts"));
         }
-        let label = cells::label(&cells[label]).ok_or_else(|| refuse("this event has no label"))?;
-        let trace = trace.map(|column| cells[column].clone()).filter(|name| !name.is_empty());
+        let label =
+            cells::label(row.cell(label)).ok_or_else(|| refuse("this event has no label"))?;
+        let trace =
+            trace.map(|column| row.cell(column).to_string()).filter(|name| !name.is_empty());
         Ok(Incident { place, trace, label, start, end, cell, lasts_the_day })
     };
     let events = rows.into_iter().map(event).collect::<Result<_>>()?;

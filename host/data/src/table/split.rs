@@ -125,6 +125,17 @@ impl Splitter {
         Ok(number.map(|number| Line { text: text.arrived, spans: &self.spans, number }))
     }
 
+    /// The same, with the place in `file` on an error.
+    #[inline]
+    pub(super) fn next_in<'a>(
+        &'a mut self,
+        text: Text<'a>,
+        file: &str,
+    ) -> Result<Option<Line<'a>>> {
+        let line = self.position.line();
+        self.next(text).map_err(|error| error.in_file(format!("{file}:{line}")))
+    }
+
     /// Moves past a row that ends at `end`, if it does, and returns its first line.
     #[inline]
     fn finish(&mut self, text: Text, end: usize, lines: u64) -> Option<u64> {

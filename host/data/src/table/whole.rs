@@ -27,6 +27,12 @@ pub(crate) enum Written {
     FromSheet,
 }
 
+impl Written {
+    pub(super) fn separators(self) -> &'static [u8] {
+        if self == Self::FromSheet { b"," } else { SEPARATORS }
+    }
+}
+
 /// Notes in `found` what it had to work out of the times.
 pub(crate) fn read(
     text: &str,
@@ -36,8 +42,8 @@ pub(crate) fn read(
     found: &mut Columns,
 ) -> Result<Recordings> {
     let (file, text) = (path.display().to_string(), Text { arrived: text, is_whole: true });
-    let separators = if written == Written::FromSheet { b"," } else { SEPARATORS };
-    let header = header::find(text, separators, &file, flags)?.ok_or_else(|| no_traces(&file))?;
+    let header =
+        header::find(text, written.separators(), &file, flags)?.ok_or_else(|| no_traces(&file))?;
     let layout = Layout::new(&header, &file, flags)?;
     let only_trace = path.file_name().unwrap_or_default().to_string_lossy();
     let mut decoder = Decoder::new(&header, layout, text, &file, &only_trace, flags);
@@ -49,12 +55,8 @@ pub(crate) fn read(
     let mut table =
         Table { decoder, label_numbers, traces: Vec::new(), readings: Vec::new(), gap_values: 0 };
     let mut splitter = header.splitter;
-    loop {
-        match splitter.next(text) {
-            Ok(Some(line)) => table.add(&line)?,
-            Ok(None) => break,
-            Err(error) => return Err(error.in_file(table.decoder.place(splitter.position.line()))),
-        }
+    while let Some(line) = splitter.next_in(text, &file)? {
+        table.add(&line)?;
     }
     let Decoder { layout, clock, .. } = &table.decoder;
     if layout.is_time_inferred {

@@ -1,7 +1,7 @@
 //! Every format against the values that it should give, and against damage.
 
 mod archives;
-mod damage;
+pub(crate) mod damage;
 mod mat;
 mod packed;
 mod resampling;

@@ -12,7 +12,21 @@ pub(super) fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 /// A workbook of sheets, each a row a line. Cells have `,` between them, and a date starts with `@`.
-fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
+pub(super) fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
+    zipped(&workbook_parts(sheets))
+}
+
+pub(super) fn zipped(parts: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in parts {
+        archive.start_file(name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// The name and the XML of each file in a [`workbook`].
+pub(super) fn workbook_parts(sheets: &[(&str, &str)]) -> Vec<(String, Vec<u8>)> {
     const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let cell = |place: String, text: &str| match (text.strip_prefix('@'), text.parse::<f64>()) {
         _ if text.is_empty() => String::new(),
@@ -25,11 +39,8 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
             ('A'..).zip(line.split(',')).map(|(column, text)| cell(format!("{column}{row}"), text));
         format!("<row r='{row}'>{}</row>", String::from_iter(cells))
     };
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let mut add = |name: &str, xml: String| {
-        archive.start_file(name, SimpleFileOptions::default()).unwrap();
-        archive.write_all(xml.as_bytes()).unwrap();
-    };
+    let mut parts = Vec::new();
+    let mut add = |name: &str, xml: String| parts.push((name.into(), xml.into()));
     let (mut listed, mut links) = (String::new(), String::new());
     for (id, (name, text)) in (1..).zip(sheets) {
         let rows = String::from_iter((1..).zip(text.lines()).map(row));
@@ -57,7 +68,7 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
         "xl/styles.xml",
         "<styleSheet><cellXfs><xf numFmtId='0'/><xf numFmtId='22'/></cellXfs></styleSheet>".into(),
     );
-    archive.finish().unwrap().into_inner()
+    parts
 }
 
 #[test]
