@@ -42,6 +42,16 @@ handle! {
     StateId
 }
 
+impl StateId {
+    /// Checks that the highest state that a machine names is among its `count`.
+    pub(crate) fn check_among(self, count: usize) -> Result<(), String> {
+        if self.index() >= count {
+            return Err(format!("state {} is out of range: there are {count} states", self.0));
+        }
+        Ok(())
+    }
+}
+
 impl Output {
     /// An acceptor's "no".
     pub const REJECT: Self = Self(0);

@@ -59,8 +59,7 @@ impl Mealy {
         let last = StateId::new(states - 1);
         // With no early exit, this is vectorised.
         if table.iter().fold(initial > last, |stray, step| stray | (step.to > last)) {
-            let highest = table.iter().map(|step| step.to.0).fold(initial.0, u32::max);
-            return Err(format!("state {highest} is out of range: there are {states} states"));
+            table.iter().map(|step| step.to).fold(initial, StateId::max).check_among(states)?;
         }
         Ok(Self { inputs, initial, table })
     }

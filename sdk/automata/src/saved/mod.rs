@@ -194,15 +194,7 @@ impl SavedSfa {
     #[doc(hidden)]
     pub fn check_states(&self) -> Result<(), String> {
         let targets = self.states.iter().flat_map(|state| &state.transitions).map(|edge| edge.to);
-        let highest = targets.fold(self.initial, StateId::max);
-        if highest.index() >= self.states.len() {
-            return Err(format!(
-                "state {} is out of range: there are {} states",
-                highest.0,
-                self.states.len()
-            ));
-        }
-        Ok(())
+        targets.fold(self.initial, StateId::max).check_among(self.states.len())
     }
 
     /// The automaton over `algebra`, or the reason why it is not complete and deterministic.

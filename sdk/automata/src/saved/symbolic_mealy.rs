@@ -120,10 +120,7 @@ impl SavedSymbolicMealy {
             }
             highest = state.transitions.iter().map(|it| it.to).fold(highest, StateId::max);
         }
-        match self.states.len() {
-            count if highest.index() < count => Ok(()),
-            count => Err(format!("state {} is out of range: there are {count} states", highest.0)),
-        }
+        highest.check_among(self.states.len())
     }
 
     /// The machine over the inputs of these `names`, which may be fewer than its own or in another order,

@@ -94,14 +94,7 @@ impl<P> Sfa<P> {
     /// Checks that every state named exists, and that each state's guards partition the alphabet.
     pub fn check<A: Algebra<Predicate = P>>(&self, algebra: &A) -> Result<(), String> {
         let targets = self.states.iter().flat_map(|state| &state.edges).map(|edge| edge.to);
-        let highest = targets.fold(self.initial, StateId::max);
-        if highest.index() >= self.states.len() {
-            return Err(format!(
-                "state {} is out of range: there are {} states",
-                highest.0,
-                self.states.len()
-            ));
-        }
+        targets.fold(self.initial, StateId::max).check_among(self.states.len())?;
         for (number, state) in self.states.iter().enumerate() {
             check_partition(algebra, state.edges.iter().map(|edge| &edge.guard))
                 .map_err(|fault| format!("state {number} has {fault}"))?;

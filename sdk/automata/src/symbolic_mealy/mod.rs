@@ -76,10 +76,7 @@ impl<P> SymbolicMealy<P> {
         A: Algebra<Letter = Letter, Predicate = P>,
     {
         let targets = self.branches().map(|(_, _, branch)| branch.transition.to);
-        let (highest, states) = (targets.fold(self.initial, StateId::max), self.states.len());
-        if highest.index() >= states {
-            return Err(format!("state {} is out of range: there are {states} states", highest.0));
-        }
+        targets.fold(self.initial, StateId::max).check_among(self.states.len())?;
         for (state, row) in self.states.iter().enumerate() {
             let count = inputs.algebras().len();
             if row.len() != count {

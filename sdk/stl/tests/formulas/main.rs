@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use surmise_stl::{Formula, Signature, Trace, Tree, shortest_decimal};
 
 use self::definition::Samples;
-use self::random::{formulas, seeded, traces};
+use self::random::{edited, edits, formulas, seeded, traces};
 
 const INF: f64 = f64::INFINITY;
 
@@ -56,14 +56,9 @@ proptest! {
     fn mutated_text_is_read_or_refused_with_a_place(
         formula in formulas(),
         trace in traces(),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, "[]\\[(),:\"\\\\<>=!&|*/+.e0-9FGUxé -]{0,3}"), 1..4),
+        edits in edits("[](),:\"\\<>=!&|*/+.e0123456789FGUxé -"),
     ) {
-        let mut text: Vec<char> = formula.to_text(&signature()).chars().collect();
-        for (place, removed, inserted) in edits {
-            let start = place.index(text.len() + 1);
-            text.splice(start..(start + removed).min(text.len()), inserted.chars());
-        }
-        let text = String::from_iter(text);
+        let text = edited(&formula.to_text(&signature()), edits);
         match Formula::parse(&text, &signature()) {
             Ok(formula) => {
                 prop_assert!(!formula.to_sentence(&signature()).is_empty());

@@ -8,6 +8,24 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }
 
+/// Up to three pieces to cut out of a text, and what to put in their place.
+pub(crate) type Edits = Vec<(prop::sample::Index, usize, Vec<char>)>;
+
+pub(crate) fn edits(letters: &str) -> impl Strategy<Value = Edits> + use<> {
+    let inserted =
+        prop::collection::vec(prop::sample::select(Vec::from_iter(letters.chars())), 0..4);
+    prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, inserted), 1..4)
+}
+
+pub(crate) fn edited(text: &str, edits: Edits) -> String {
+    let mut text = Vec::from_iter(text.chars());
+    for (place, removed, inserted) in edits {
+        let start = place.index(text.len() + 1);
+        text.splice(start..text.len().min(start + removed), inserted);
+    }
+    String::from_iter(text)
+}
+
 pub(crate) fn traces() -> impl Strategy<Value = Trace> {
     let values = |samples| prop::collection::vec((-3..4).prop_map(f64::from), 3 * samples);
     (1..12usize).prop_flat_map(values).prop_map(|values| Trace::new(3, values).unwrap())

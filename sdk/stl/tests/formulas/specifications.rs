@@ -1,7 +1,10 @@
 //! RTAMT's specifications, as the plain formulas that they stand for.
 
-use surmise_stl::host::Specification;
+use proptest::prelude::*;
+use surmise_stl::host::{Moment, Monitor, Specification};
 use surmise_stl::{Formula, Signature};
+
+use crate::random::{edited, edits, seeded};
 
 fn signature(names: &str) -> Signature {
     Signature::new(names.split(' ').map(String::from).collect(), 0.5)
@@ -68,4 +71,37 @@ fn names_cannot_blow_a_formula_up() {
     let doubling = String::from_iter((0..60).map(|at| format!("a{} = a{at} or a{at}\n", at + 1)));
     let error = Formula::parse(&format!("a0 = p\n{doubling}"), &signature("p")).unwrap_err();
     assert!(error.message.contains("100,000 parts"), "{error}");
+}
+
+const FILES: [&str; 3] = [
+    "specification S // é\nfrom a.b import L\ninput L p\nconst int w = 1_500\nt = 2 * p /* c */\nout = q -> once[0:w ms](t > -2);",
+    "a = percentile(p, 1min, 90) > change(mean(q, 2), 1s); always[1,inf](a S[0.5,2h] rise(p))",
+    "float d\n@ topic(p, a/p)\nd = abs(p - prev q)\n(max(d, 1) < spread(q, 3)) W[0,1e1] X \"p\"",
+];
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn a_mangled_specification_is_refused_with_a_place_or_judges_each_sample(
+        file in prop::sample::select(&FILES[..]),
+        edits in edits("[](),:;\n\"\\<>=@*/_.e019pqsé -"),
+    ) {
+        let text = edited(file, edits);
+        let specification = match Specification::parse(&text, &signature("p q").signals, 1.0) {
+            Ok(specification) => specification,
+            Err(error) => {
+                prop_assert!(text.get(error.span).is_some());
+                return Ok(());
+            }
+        };
+        prop_assert!(specification.on_grid(0.5).err().is_none_or(|error| text.get(error.span).is_some()));
+        let (mut monitor, mut decided) = (Monitor::of_each_sample(&specification), Vec::new());
+        let times = [0.0, 0.5, 2.0, 70.0];
+        for time in times {
+            monitor.push(Moment { time, slack: 0.001 }, &[time - 1.0, 1.0], |time, _| decided.push(time));
+        }
+        monitor.finish(|time, _| decided.push(time));
+        prop_assert_eq!(decided, times);
+    }
 }
