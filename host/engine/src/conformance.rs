@@ -17,7 +17,7 @@ use surmise_sdk::{
 };
 
 use crate::config::Pipeline;
-use crate::registry::{Builder, Component, Registry};
+use crate::registry::{Builder, Component, Registry, sample_algebra};
 
 /// One table of a component to check it with.
 struct Case<'a> {
@@ -212,9 +212,7 @@ impl Trial {
             Kind::SymbolicMealy => {
                 let inputs = case.table("arguments").as_object().into_iter().flatten();
                 let first = inputs.filter_map(|(_, own)| own.as_object()?.values().next()).next();
-                let numbers =
-                    json!({ "kind": "intervals", "domain": "int", "min": 0, "max": 1000 });
-                builder.algebra(first.unwrap_or(&numbers)).map(Self::SymbolicMealy)
+                builder.algebra(first.unwrap_or(&sample_algebra())).map(Self::SymbolicMealy)
             }
             _ => Err(Error::invalid("this release has no such machines")),
         }

@@ -1,4 +1,4 @@
-//! Points at the place in a formula that an error is about.
+//! Errors in a formula or a pattern, as people are shown them.
 
 use surmise_sdk::Error;
 use surmise_sdk::stl::ParseError;
@@ -17,4 +17,12 @@ pub(crate) fn point_at(text: &str, place: &str, error: &ParseError) -> Error {
         "^".repeat(text[error.span.clone()].chars().count().min(rest.len()).clamp(1, CONTEXT));
     Error::invalid(format!("{error}\n{excerpt}\n{}{mark}", " ".repeat(lead.len())))
         .in_file(format!("{place}:{line}:{}", before.len() + 1))
+}
+
+/// `shown` is the pattern between its marks.
+pub(crate) fn bad_pattern(shown: &str, cause: &regex::Error) -> Error {
+    // The library draws the pattern over several lines, and gives the cause on the last.
+    let cause = cause.to_string();
+    let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+    Error::invalid(format!("invalid pattern {shown}: {cause}"))
 }

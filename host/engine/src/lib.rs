@@ -9,6 +9,8 @@ mod control;
 pub mod diff;
 pub mod disk;
 mod excerpt;
+#[cfg(test)]
+mod fixtures;
 pub mod jobs;
 pub mod loaded;
 mod machine;

@@ -10,6 +10,7 @@ use surmise_sdk::{
 };
 
 use super::answers::Answers;
+use crate::registry::lists_letters;
 use crate::secrets::Secrets;
 use surmise_text::suggest;
 
@@ -255,7 +256,7 @@ impl Symbols {
             // A listed letter may be the string "0", as in a DFA from DOT, which people type as a number.
             let spelled = || {
                 let lists_strings =
-                    !algebra.words_are_strings() && algebra.config()["values"].is_array();
+                    !algebra.words_are_strings() && lists_letters(&algebra.config());
                 let spell = |it: &Value| it.as_str().map_or_else(|| it.to_string(), Into::into);
                 let letters = json.as_array().filter(|_| lists_strings)?;
                 algebra.word_from_json(&letters.iter().map(spell).collect()).ok()

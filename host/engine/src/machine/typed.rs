@@ -154,3 +154,36 @@ fn split_arguments<'a>(
         rest = &rest[length..];
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fixtures::{ALPHABETS, mangled, seeded};
+
+    const LINES: [&str; 6] = [
+        r#"PAY(n=137, to="a,b") SET(5), GO ON GO"#,
+        "GO ON,GO SET( n = 1 )PAY(to=bob,n=0)",
+        r#"["GO", {"input": "SET", "arguments": {"n": 9}}]"#,
+        r#"{"word": ["GO"], "answer": ["x"]}"#,
+        r#"{"word": "a\u0041", "label": "x"}"#,
+        "1, 20 999",
+    ];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_mangled_line_is_refused_or_gives_a_word_that_reads_back(line in mangled(&LINES, "()[]{}\"\\=,: n09-.eé\u{a0}\u{feff}")) {
+            ALPHABETS.with(|alphabets| alphabets.iter().try_for_each(|symbols| {
+                let loose = loose_letters(&line, symbols);
+                if let Ok(Line { word, .. }) = parse_line(&line, symbols) {
+                    prop_assert!(loose.is_none_or(|letters| letters.len() == word.len()));
+                    prop_assert_eq!(parse_word(&symbols.word_to_json(&word).to_string(), symbols).unwrap(), word);
+                }
+                Ok(())
+            }))?;
+        }
+    }
+}

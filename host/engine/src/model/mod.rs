@@ -12,8 +12,10 @@ use surmise_sdk::{Error, Result};
 
 pub use self::machine::SavedMachine;
 pub(crate) use self::machine::{revive, revive_algebra, revive_arguments};
-pub use self::stl::{Decision, Derived, Question, Reading, Scope, StlModel, Windows, clauses};
-pub(crate) use self::stl::{MAX_LABELS, samples_in};
+pub use self::stl::{
+    Decision, Derived, Question, Reading, Scope, StlModel, Windows, clauses, healthy_label,
+};
+pub(crate) use self::stl::{MAX_LABELS, NORMAL, samples_in};
 
 pub enum Model {
     Automaton(SavedMachine),

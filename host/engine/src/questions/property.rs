@@ -11,7 +11,7 @@ use surmise_text::suggest;
 use super::comparisons;
 use super::monitor::Monitor;
 use super::search::{Move, Watcher, shortest};
-use crate::excerpt::point_at;
+use crate::excerpt::{bad_pattern, point_at};
 use crate::machine::{Answers, Labelled, Readable, Symbols};
 
 /// The most classes that a property's guards make, and ranges of each, that a tester is told of.
@@ -293,12 +293,9 @@ impl Matcher {
                 Ok(Self::Is(symbols.inputs()[input.index()].clone()))
             }
             (Test::Is(name), _) => Ok(Self::Is(symbols.secrets.redact(name))),
-            (Test::Matches(source), _) => Regex::new(source).map(Self::Matches).map_err(|cause| {
-                // The library draws the pattern over several lines, and gives the cause on the last.
-                let cause = cause.to_string();
-                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                Error::invalid(format!("invalid pattern /{source}/: {cause}"))
-            }),
+            (Test::Matches(source), _) => Regex::new(source)
+                .map(Self::Matches)
+                .map_err(|cause| bad_pattern(&format!("/{source}/"), &cause)),
             _ => unreachable!("the host is built with its own SDK"),
         }
     }

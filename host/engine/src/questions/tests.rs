@@ -8,6 +8,7 @@ use surmise_sdk::{Automaton, Letter, Mealy, Output, StateId, Word};
 
 use super::shortcuts::Breach;
 use super::*;
+use crate::fixtures::{ALPHABETS, mangled, seeded};
 use crate::machine::{Labelled, Symbols};
 use crate::secrets::Secrets;
 
@@ -127,6 +128,28 @@ proptest! {
         let suite = cover::suite(&machine, |_, _| true, longest);
         prop_assert!(suite.iter().all(|word| word.len() <= longest));
         prop_assert_eq!(taken(suite), taken(words().filter(|word| word.len() <= longest).collect()));
+    }
+}
+
+const PROPERTIES: [&str; 3] = [
+    r#"always(output(/^o\/?k$/) implies once[1,20] input("GO ON")) and always(not input(/G./))"#,
+    r#"always((10 < n <= 500 since[0,3] input("GO")) -> prev(to != "bob" or n == 7))"#,
+    r#"always(n in [[0, 9]] xor rise(historically[2,inf] to in {"in": ["a,b"]}))"#,
+];
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_mangled_property_is_refused_or_judges_a_run(text in mangled(&PROPERTIES, "()[]{}\"/\\<>=!-,.e019 n\né")) {
+        let mut symbols = ALPHABETS.with(|alphabets| alphabets[0].clone());
+        let word = crate::machine::parse_word("GO SET(7) PAY(n=11, to=bob) GO ON", &symbols).unwrap();
+        let answer = [symbols.intern("ok"); 4];
+        if let Ok(mut property) = Property::new("p", &text, &symbols) {
+            let failure = property.first_failure(&word, &answer, &symbols).unwrap();
+            prop_assert!(failure.is_none_or(|length| length <= word.len()));
+            prop_assert!(property.telling_letters(&symbols).iter().all(|&letter| symbols.input_of(letter) < 2));
+        }
     }
 }
 

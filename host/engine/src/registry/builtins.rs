@@ -30,6 +30,16 @@ pub(crate) fn listing_algebra(letters: Vec<Value>) -> Value {
     }
 }
 
+/// Whether the algebra of this table lists its letters.
+pub(crate) fn lists_letters(algebra: &Value) -> bool {
+    algebra["values"].is_array()
+}
+
+/// The table of an algebra to check components on, if the user names none.
+pub(crate) fn sample_algebra() -> Value {
+    json!({ "kind": "intervals", "domain": "int", "min": 0, "max": 1000 })
+}
+
 /// The table of an algebra of all integers.
 pub(crate) fn integer_algebra() -> Value {
     json!({ "kind": "intervals", "domain": "int" })

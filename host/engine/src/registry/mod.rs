@@ -11,7 +11,7 @@ mod refusal;
 
 pub(crate) use self::builder::{Builder, Built};
 pub(crate) use self::builtins::{
-    HEALTHY_CLASSIFIER, integer_algebra, listing_algebra, noise_option, pattern_oracle,
-    pruning_option, thoroughness_option,
+    HEALTHY_CLASSIFIER, integer_algebra, listing_algebra, lists_letters, noise_option,
+    pattern_oracle, pruning_option, sample_algebra, thoroughness_option,
 };
 pub use self::components::{Component, Registry, Sources};

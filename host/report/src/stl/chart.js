@@ -14,8 +14,7 @@ const svg = (tag, attributes, ...children) =>
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 
 // A healthy label is blue, wherever it sorts.
-const healthyLabel = DATA.labels.find((label) => /^(normal|healthy|ok|good|nominal|none|0|false)$/i.test(label));
-const byColour = [...DATA.labels].sort((a, b) => (b === healthyLabel) - (a === healthyLabel));
+const byColour = [...DATA.labels].sort((a, b) => (b === DATA.healthy) - (a === DATA.healthy));
 
 function colour(label) {
   const index = byColour.indexOf(label);

@@ -4,7 +4,7 @@ mod outline;
 mod questions;
 
 use serde_json::{Value, json};
-use surmise_engine::model::{Question, Scope, StlModel, clauses};
+use surmise_engine::model::{Question, Scope, StlModel, clauses, healthy_label};
 use surmise_engine::outcome::traces::{Case, Part, Stretch, Timeline, Traces};
 use surmise_sdk::stl::{Formula, Term};
 
@@ -53,6 +53,7 @@ pub(crate) fn page(model: &StlModel, summary: Option<&Value>, known: &Traces) ->
     let mut data = json!({
         "summary": summary,
         "labels": model.labels,
+        "healthy": healthy_label(model.labels.iter().map(String::as_str)),
         "step": model.vocabulary().step,
         "samples": samples,
         "trees": model.trees.len(),

@@ -6,7 +6,7 @@ const LEFT = 96;
 // The label that is no alarm: one with a healthy name, or else the one that is given for longest.
 function quietLabel() {
   const length = (label) => DATA.timelines.flatMap((it) => it.stretches).reduce((sum, it) => sum + (it.label === label ? it.last - it.first + 1 : 0), 0);
-  return healthyLabel ?? DATA.labels.reduce((a, b) => (length(b) > length(a) ? b : a));
+  return DATA.healthy ?? DATA.labels.reduce((a, b) => (length(b) > length(a) ? b : a));
 }
 
 function timeline(recording, quiet) {

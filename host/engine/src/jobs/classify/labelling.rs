@@ -7,20 +7,10 @@ use surmise_data::{Example, Incident, Span};
 use surmise_sdk::{Error, Result};
 use surmise_text::{count, suggest};
 
-pub(super) const NORMAL: &str = "normal";
-const HEALTHY_NAMES: [&str; 8] = [NORMAL, "healthy", "ok", "good", "nominal", "none", "0", "false"];
-
 /// The labels of whole traces and of their rows.
 pub(super) fn labels_in(examples: &[Example]) -> BTreeSet<&str> {
     let of_rows = examples.iter().flat_map(|it| &it.spans).map(|span| &span.label);
     examples.iter().map(|it| &it.label).chain(of_rows).filter_map(Option::as_deref).collect()
-}
-
-/// The label whose name says that all is well.
-pub(super) fn healthy_label<'a>(labels: &BTreeSet<&'a str>) -> Option<&'a str> {
-    HEALTHY_NAMES
-        .iter()
-        .find_map(|name| labels.iter().copied().find(|it| it.eq_ignore_ascii_case(name)))
 }
 
 /// Where no row is labelled `normal`, empty cells stand for it, since only the faults were marked. Otherwise

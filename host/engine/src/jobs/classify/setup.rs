@@ -10,12 +10,12 @@ use surmise_sdk::{Error, Result, TrainingSet};
 use surmise_text::{count, suggest};
 
 use super::items::{self, Item};
-use super::labelling::{NORMAL, labels_in};
+use super::labelling::labels_in;
 use super::settings::Settings;
 use super::sources::{Source, Sources, label_named};
 use super::suspects;
 use crate::config::Pipeline;
-use crate::model::{Derived, MAX_LABELS, Reading, Scope, StlModel};
+use crate::model::{Derived, MAX_LABELS, NORMAL, Reading, Scope, StlModel};
 
 pub(super) const ANOMALY: &str = "anomaly";
 /// An envelope's false alarms are counted on a third of a recording.

@@ -1,5 +1,6 @@
 //! A pipeline's recordings, read and labelled.
 
+use std::collections::BTreeSet;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -9,10 +10,10 @@ use surmise_sdk::stl::Term;
 use surmise_sdk::{Error, Result};
 
 use super::items::Item;
-use super::labelling::{self, NORMAL, labels_in};
+use super::labelling::{self, labels_in};
 use super::settings::Data;
 use crate::config::Pipeline;
-use crate::model::{Derived, Reading, Scope, Windows, samples_in};
+use crate::model::{Derived, NORMAL, Reading, Scope, Windows, healthy_label, samples_in};
 
 /// They have no items yet.
 pub(super) struct Sources {
@@ -95,8 +96,7 @@ impl Sources {
                 is_trace: &|it| names.contains(it),
             };
             let events = data::read_incidents(&locate(pipeline, path, "events")?, &of)?;
-            let own =
-                labelling::healthy_label(&events.iter().map(|it| it.label.as_str()).collect());
+            let own = healthy_label(BTreeSet::from_iter(events.iter().map(|it| it.label.as_str())));
             self.normal = named.unwrap_or(own.unwrap_or(NORMAL).into());
             let sources = std::iter::once(&mut self.train).chain(&mut self.test);
             let mut all = Vec::from_iter(sources.flat_map(|it| &mut it.recordings));
@@ -111,13 +111,12 @@ impl Sources {
             .first()
             .copied()
             .filter(|_| own.len() == 1 && !self.train.recordings.iter().any(is_blank));
-        let usual = labelling::healthy_label(&own);
+        let usual = healthy_label(own.iter().copied());
         if let (Some(only), None, None, Scope::Samples) = (only, usual, &named, self.scope) {
             self.warnings.push(format!("the only label is `{only}`, which was taken as healthy; `normal` under [data] says which is"));
         }
         let usual = usual.or(only);
-        let tested =
-            self.test.as_ref().and_then(|it| labelling::healthy_label(&labels_in(&it.recordings)));
+        let tested = self.test.as_ref().and_then(|it| healthy_label(labels_in(&it.recordings)));
         self.normal = named.unwrap_or(usual.or(tested).unwrap_or(NORMAL).into());
         for Source { path, recordings, .. } in
             std::iter::once(&mut self.train).chain(&mut self.test)

@@ -188,3 +188,35 @@ fn spell(bytes: &[u8], symbols: &Symbols) -> Result<Word> {
         None => parse_word(&text, symbols),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fixtures::{ALPHABETS, mangled, seeded};
+
+    const FILES: [&str; 5] = [
+        "GO ON GO\r\n\n SET(5) \n[\"GO\"]\n",
+        "[\n[\"GO\"],\n[1, 2]\n]",
+        "[\"let\",\n \"a\\n\"]",
+        "# keywords\nkw=\"GO\"\nb@1 = \"\\x00\\xff\\\"\"\n\"12\"\n",
+        "\u{feff}#if\n1 2\n\"GO\"\n",
+    ];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_mangled_file_gives_some_words_or_is_refused_by_name(text in mangled(&FILES, "\n\r \"\\[],#=x0fé"), alphabet in 0..4usize) {
+            let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+            std::fs::write(&path, text).unwrap();
+            for read in ALPHABETS.with(|all| [words(&path, &all[alphabet], Some(3)), tokens(&path, &all[alphabet])]) {
+                match read {
+                    Ok(words) => prop_assert!(!words.is_empty()),
+                    Err(error) => prop_assert!(error.place().is_some_and(|it| it.starts_with(path.to_str().unwrap())), "{}", error),
+                }
+            }
+        }
+    }
+}

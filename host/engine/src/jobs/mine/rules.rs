@@ -4,6 +4,7 @@ use regex::{Regex, RegexBuilder};
 use surmise_sdk::{Error, Result, parse_phrase};
 
 use super::settings;
+use crate::excerpt::bad_pattern;
 
 enum Part {
     Text(String),
@@ -27,12 +28,8 @@ pub(super) struct Reading {
 }
 
 pub(super) fn compile(pattern: &str) -> Result<Regex> {
-    RegexBuilder::new(pattern).dot_matches_new_line(true).build().map_err(|cause| {
-        // The library draws the pattern over several lines, and gives the cause on the last.
-        let cause = cause.to_string();
-        let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        Error::invalid(format!("invalid pattern `{pattern}`: {cause}"))
-    })
+    let built = RegexBuilder::new(pattern).dot_matches_new_line(true).build();
+    built.map_err(|cause| bad_pattern(&format!("`{pattern}`"), &cause))
 }
 
 impl Rule {

@@ -2,6 +2,7 @@
 
 mod decision;
 mod derived;
+mod health;
 mod scope;
 
 use std::path::Path;
@@ -17,6 +18,8 @@ use surmise_data::{Columns, DataFlags, Interpolation, MAX_SIGNALS, repeated};
 
 pub use self::decision::{Decision, Question};
 pub use self::derived::Derived;
+pub(crate) use self::health::NORMAL;
+pub use self::health::healthy_label;
 use self::scope::MAX_WINDOW;
 pub(crate) use self::scope::samples_in;
 pub use self::scope::{Scope, Windows};
@@ -306,18 +309,20 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::fixtures::{mangled, seeded};
 
     const MODEL: &str = r#"{"signals":["x"],"derived":{"e":"d/2","d":"mean(x,1)"},"step":0.5,"samples":4,"stride":2,"interpolation":"hold","labels":["a","b"],"positive":"b","voting":"majority",
 "trees":[{"if":"eventually[0,1](always[0,0.5](e > 2))","then":{"label":"b"},"else":{"label":"a"}}]}"#;
+    const BOUNDS: &str = r#"{"signals":["x"],"derived":{"d":"max(x,1)"},"step":0.5,"samples":9,"interpolation":"hold","labels":["a","b"],"positive":"a","voting":"majority",
+"trees":[{"if":"always[1,2](spread(d,1) < 2) and always(percentile(x,1,90) > 0)","then":{"label":"a"},"else":{"label":"b"}}]}"#;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(seeded())]
 
         #[test]
-        fn a_damaged_model_is_refused_or_saves_as_it_loads(edits in prop::collection::vec((0..MODEL.len() - 12, 0..3usize, r#"[\n ,:".e0129\[\](){}x-]{0,2}"#), 1..5)) {
-            let mut text = MODEL.to_string();
-            edits.iter().for_each(|(start, removed, inserted)| text.replace_range(*start..start + removed, inserted));
-            let parse = |text: &str| StlModel::parse(WINDOWS, text, Path::new("model.json"));
+        fn a_damaged_model_is_refused_or_saves_as_it_loads(text in mangled(&[MODEL, BOUNDS], "\n ,:\".e0129[](){}x-")) {
+            let kind = if text.contains("stride") { WINDOWS } else { ENVELOPE };
+            let parse = |text: &str| StlModel::parse(kind, text, Path::new("model.json"));
             match parse(&text) {
                 Ok(model) => prop_assert_eq!(parse(&model.to_json().unwrap()).unwrap().trees, model.trees),
                 Err(error) => prop_assert!(error.place().is_some()),

@@ -109,3 +109,37 @@ impl Record {
         run
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fixtures::{ALPHABETS, mangled, seeded};
+
+    const LINES: [&str; 4] = [
+        r#"{"word":["GO",{"input":"SET","arguments":{"n":19}}],"answer":["x","y"],"kept":1}"#,
+        r#"{"word":["GO","GO"],"answer":["x","y"],"kept":2}"#,
+        r#"{"word":"0x1F","answer":"HEX"}"#,
+        r#"{"word":[1,20],"answer":true}"#,
+    ];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_mangled_record_is_refused_or_has_an_answer_of_the_right_length(line in mangled(&LINES, "[]{},\"0129-.nx")) {
+            let Ok(json) = serde_json::from_str::<Value>(&line) else { return Ok(()) };
+            ALPHABETS.with(|alphabets| alphabets.iter().try_for_each(|symbols| {
+                if let Ok(record) = Record::parse(json.clone(), symbols)
+                    && let Ok(word) = symbols.word_from_json(&record.word)
+                {
+                    let run = record.into_run(symbols);
+                    prop_assert_eq!(run.outputs.len(), symbols.answers.length(&word));
+                    prop_assert!(run.kept <= run.outputs.len());
+                }
+                Ok(())
+            }))?;
+        }
+    }
+}
