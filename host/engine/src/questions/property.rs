@@ -3,14 +3,15 @@
 use indexmap::IndexSet;
 use regex::Regex;
 use surmise_sdk::automata::guards::{classes, runs};
-use surmise_sdk::stl::{Atom, Formula, Side, Test, Window};
+use surmise_sdk::stl::host::{Atom, Side, Test};
+use surmise_sdk::stl::{Formula, Window};
 use surmise_sdk::{Algebra, Error, Guard, Letter, Output, Result, Word};
 use surmise_text::suggest;
 
 use super::comparisons;
 use super::monitor::Monitor;
 use super::search::{Move, Watcher, shortest};
-use crate::excerpt::point_at;
+use crate::excerpt::{bad_pattern, point_at};
 use crate::machine::{Answers, Labelled, Readable, Symbols};
 
 /// The most classes that a property's guards make, and ranges of each, that a tester is told of.
@@ -292,12 +293,9 @@ impl Matcher {
                 Ok(Self::Is(symbols.inputs()[input.index()].clone()))
             }
             (Test::Is(name), _) => Ok(Self::Is(symbols.secrets.redact(name))),
-            (Test::Matches(source), _) => Regex::new(source).map(Self::Matches).map_err(|cause| {
-                // The library draws the pattern over several lines, and gives the cause on the last.
-                let cause = cause.to_string();
-                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                Error::invalid(format!("invalid pattern /{source}/: {cause}"))
-            }),
+            (Test::Matches(source), _) => Regex::new(source)
+                .map(Self::Matches)
+                .map_err(|cause| bad_pattern(&format!("/{source}/"), &cause)),
             _ => unreachable!("the host is built with its own SDK"),
         }
     }

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use surmise_stl::{Formula, Signature, Trace, Tree, shortest_decimal};
 
 use self::definition::Samples;
-use self::random::{formulas, seeded, traces};
+use self::random::{edited, edits, formulas, seeded, traces};
 
 const INF: f64 = f64::INFINITY;
 
@@ -56,14 +56,9 @@ proptest! {
     fn mutated_text_is_read_or_refused_with_a_place(
         formula in formulas(),
         trace in traces(),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, "[]\\[(),:\"\\\\<>=!&|*/+.e0-9FGUxé -]{0,3}"), 1..4),
+        edits in edits("[](),:\"\\<>=!&|*/+.e0123456789FGUxé -"),
     ) {
-        let mut text: Vec<char> = formula.to_text(&signature()).chars().collect();
-        for (place, removed, inserted) in edits {
-            let start = place.index(text.len() + 1);
-            text.splice(start..(start + removed).min(text.len()), inserted.chars());
-        }
-        let text = String::from_iter(text);
+        let text = edited(&formula.to_text(&signature()), edits);
         match Formula::parse(&text, &signature()) {
             Ok(formula) => {
                 prop_assert!(!formula.to_sentence(&signature()).is_empty());
@@ -189,7 +184,7 @@ fn shapes_read_as_sentences_and_become_variables_for_rtamt() {
     ] {
         assert_eq!(formula.to_sentence(&signature), sentence);
     }
-    let writer = surmise_stl::RtamtWriter::new(&signature);
+    let writer = surmise_stl::host::RtamtWriter::new(&signature);
     assert_eq!(
         writer.write(&parse("G[4,inf](mean(x, 4) > x - y) and mean(x, 4) < 3")),
         "always[4,4](always(mean_x_4_ > x - y)) and (mean_x_4_ < 3)"
@@ -238,7 +233,7 @@ fn a_signal_may_have_the_name_of_a_past_time_operator() {
 
 #[test]
 fn a_formula_over_steps_has_atoms() {
-    use surmise_stl::{Side, Test};
+    use surmise_stl::host::{Side, Test};
 
     let text = r#"always(output(/a\/)|"/b/ ) implies once input("x y") or s_prev input("x y"))"#;
     let (formula, atoms) = Formula::parse_over_steps(text).unwrap();
