@@ -7,6 +7,8 @@ use surmise_data::DataFlags;
 use surmise_engine::registry::Sources;
 use surmise_report::Format;
 
+use crate::linked;
+
 /// Turns a black box into a model that a person can read.
 #[derive(Parser)]
 #[command(name = "surmise", bin_name = "surmise", version)]
@@ -42,7 +44,8 @@ pub(crate) struct Global {
 
 impl Global {
     pub(crate) fn sources(&self) -> Sources {
-        Sources { without_builtins: self.no_builtins, plugins: self.plugins.clone() }
+        let linked = if self.no_builtins { &[] } else { linked::PLUGINS };
+        Sources { linked, plugins: self.plugins.clone() }
     }
 }
 

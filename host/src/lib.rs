@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod concealed;
 mod exit;
+mod linked;
 mod logging;
 mod printer;
 mod progress;

@@ -47,8 +47,14 @@ fn wait_for(queries: u64, gauge: &Gauge) {
 
 #[test]
 fn two_jobs_share_a_process_and_cancelling_one_spares_the_other() {
-    let (folder, registry) =
-        (tempfile::tempdir().unwrap(), &Registry::load(&Sources::default(), &[]).unwrap());
+    let linked: &[fn() -> _] = &[
+        surmise_algebras::module,
+        surmise_oracles::module,
+        surmise_sfa_learners::module,
+        surmise_testers::module,
+    ];
+    let registry = &Registry::load(&Sources { linked, plugins: Vec::new() }, &[]).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     let endless =
         pipeline(&folder.path().join("a.json"), "a*", json!({ "kind": "explore", "effort": 1e6 }));
     let finite =

@@ -1,3 +1,4 @@
+import asyncio
 import enum
 import json
 import re
@@ -67,11 +68,18 @@ def test_outputs_that_change_afterwards_or_equal_nothing_are_named_as_they_were(
         def step(self, letter):
             if letter == "push" and len(self.items) < 2:
                 self.items.append(0)
-            replies = {"nan": float("nan"), "error": KeyError(len(self.items)), "array": np.array(self.items)}
+            replies = {
+                "nan": [float("nan"), {"k": np.zeros(2)}],
+                "error": KeyError(len(self.items)),
+                "array": np.array(self.items),
+            }
             return replies.get(letter, self.items)
 
     model = pysurmise.learn(Stack(), ["push", "nan", "error", "array"])
-    assert repr(model(["array", "push", "push", "nan", "error"])) == "[[], [0], [0, 0], nan, KeyError(2)]"
+    assert (
+        repr(model(["array", "push", "push", "nan", "error"]))
+        == "[[], [0], [0, 0], [nan, {'k': array([0., 0.])}], KeyError(2)]"
+    )
 
 
 def test_a_function_is_an_acceptor_whose_false_results_all_reject():
@@ -192,6 +200,7 @@ def test_a_violated_property_is_in_the_summary():
         ),
         (Lock(), {"inputs": "ab", "seed": object()}, "option `seed`"),
         (Lock(), {"inputs": "ab", "plugins": ["missing.so"]}, "missing.so"),
+        (asyncio.sleep, {}, "asynchronous"),
         (str.isdigit, {"accept": "42"}, "list of words"),
     ],
 )

@@ -5,6 +5,7 @@ import json
 import pickle
 import re
 import subprocess
+from itertools import permutations
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,7 @@ from systems import Lock, Table, exactly, outputs_of, random_words
 import pysurmise
 from pysurmise._engine import binary
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*evidence")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(evidence|has one state|in the order of)")
 
 
 @pytest.mark.parametrize(
@@ -49,9 +50,10 @@ def test_a_call_claims_nothing_past_the_length_limit():
 
 def test_a_saved_model_has_the_same_values_and_is_the_commands_too():
     system = Table(6, [0, (1, "x"), "0"], [None, 1, "1", True])
-    model = pysurmise.learn(system, system.inputs)
+    model = pysurmise.learn(system, system.inputs, out="out")
     model.save("m.json")
-    for copy in (pysurmise.load("m.json"), pickle.loads(pickle.dumps(model))):
+    assert pysurmise.load("out").summary == model.summary
+    for copy in (pysurmise.load("out"), pysurmise.load("m.json"), pickle.loads(pickle.dumps(model))):
         for word in random_words(system.inputs, 30):
             assert exactly(copy(word)) == exactly(outputs_of(system, word))
     model.save("m.dot")
@@ -113,6 +115,24 @@ def test_diff_gives_a_word_that_tells_the_two_apart():
     assert pysurmise.find(a, "-")[0] == "-"
 
 
+def test_diff_compares_values_and_a_files_names():
+    def learned(*outputs, inputs=(0, 1)):
+        return pysurmise.learn(type("Echo", (), {"reset": str, "step": lambda _, it: outputs[it]})(), inputs)
+
+    assert not pysurmise.diff(learned(200, 0), learned("200", 0))["equivalent"]
+    assert not pysurmise.diff(learned(1, "1"), learned("1", 1))["equivalent"]
+    assert pysurmise.diff(learned(1, "1"), learned(1, "1", inputs=[1, 0]))["equivalent"]
+    assert pysurmise.diff(learned({"a": 1, "b": 2}, 0), learned({"b": 2, "a": 1}, 0))["equivalent"]
+    learned(200, None).save("m.dot")
+    assert all(pysurmise.diff(*it)["equivalent"] for it in permutations(["m.dot", learned(200, None)]))
+
+
+def test_a_labeller_does_not_depart_from_itself_whatever_its_labels():
+    model = pysurmise.learn(lambda word: [True, False, (1, 2)][len(word) % 3], "ab", machine="labeller")
+    pairs = [(word, model(word)) for word in ("", "a", "ab")]
+    assert pysurmise.departures(model, pairs)["differing"] == 0
+
+
 def test_a_log_is_mined_from_pairs_a_frame_or_a_file():
     system = Table(4, [1, 2], [200, 403], seed=3)
     sessions = [(word, outputs_of(system, word)) for word in random_words([1, 2], 300) if word]
@@ -124,6 +144,10 @@ def test_a_log_is_mined_from_pairs_a_frame_or_a_file():
     frame.to_csv("log.csv", index=False)
     for log in (frame, "log.csv"):
         assert pysurmise.diff(model, pysurmise.mine(log, log={"trace_column": "who"}))["equivalent"]
+    assert pysurmise.mine(frame, log={"trace_column": "who"})([1]) == model([1])
+    dates = pd.date_range("2026-01-01", periods=len(frame), freq="s", name="logged")
+    newest_first = frame.astype({"output": float}).set_index(dates)[::-1]
+    assert pysurmise.departures(model, newest_first, log={"trace_column": "who"})["departures"] == []
     (departure,) = pysurmise.departures(model, [sessions[0], ([1], [500])])["departures"]
     assert (departure["input"], departure["logged"], departure["expected"]) == (1, 500, model([1])[0])
     with pytest.raises(pysurmise.InvalidError, match="session 1"):
@@ -132,5 +156,5 @@ def test_a_log_is_mined_from_pairs_a_frame_or_a_file():
 
 def test_labelled_words_are_mined_too():
     words = ["".join(word) for word in random_words("ab", 300)]
-    assert pysurmise.mine([(word, word.count("a") % 2 == 0) for word in words])("a" * 40) is True
+    assert pysurmise.mine({word: word.count("a") % 2 == 0 for word in words})("a" * 40) is True
     assert pysurmise.mine([{"word": word, "answer": word.count("a") % 3} for word in words])("a" * 41) == 2

@@ -56,6 +56,11 @@ def test_every_form_of_the_same_samples_gives_the_same_formula():
         (dated.drop(columns="time").rename_axis("when"), None),
         (pl.DataFrame(labelled.to_dict("list")), None),
         (parts, labels),
+        ([part for _, part in frame.groupby("trace", sort=False)], labels.reshape(-1, 1)),
+        (dict(zip(by_trace.index, parts, strict=True)), by_trace.to_dict()),
+        (frame.set_index(["trace", "time"]).rename_axis(["unit", "cycle"]), labels),
+        (frame.assign(time=dated.index).rename(columns={"time": "created_at"}), labels),
+        (pd.Series(list(samples)), labels),
     ]
     expected = pysurmise.classify(samples, labels, signals=NAMES).export("stl")
     assert "flow" in expected and pysurmise.classify("all.csv").export("stl") == expected
@@ -63,6 +68,43 @@ def test_every_form_of_the_same_samples_gives_the_same_formula():
         model = pysurmise.classify(form, its_labels, signals=NAMES)
         assert model.export("stl") == expected
         assert model.predict(form) == model.predict(samples) == labels.tolist()
+
+
+def test_a_series_of_labels_goes_by_its_index_or_is_refused():
+    samples, labels = recordings()
+    frame = frame_of(samples).assign(trace=np.repeat(range(40), 30))
+    of_rows, backwards = pd.Series(np.repeat(labels, 30)), frame.sort_values("trace", ascending=False)
+    for part, its_labels in [
+        (frame[frame.trace > 2], of_rows),
+        (frame, of_rows[::-1]),
+        (backwards, of_rows.loc[backwards.index]),
+        (backwards, pd.Series(labels).sort_values()),
+    ]:
+        assert pysurmise.classify(part, its_labels, signals=NAMES).predict(samples) == labels.tolist()
+    for part, its_labels in [(backwards, of_rows), (frame, pd.Series(labels, index=range(1, 41)))]:
+        with pytest.raises(pysurmise.InvalidError, match="index of `labels`"):
+            pysurmise.classify(part, its_labels)
+
+
+def test_labels_that_are_equal_are_one_class():
+    samples, labels = recordings()
+    assert pysurmise.classify(samples, labels * 1, test=(samples, labels * 1.0)).summary["error"] == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*`t`")
+def test_times_of_every_kind_are_read_in_seconds():
+    x, dates = np.arange(10) == 5, pd.date_range("2026-01-01", periods=10, freq="min", unit="ns")
+    durations = dates - dates[0]
+    for samples in [
+        {"time": dates.to_numpy(), "x": x},
+        {"time": durations.to_numpy(), "x": x},
+        pd.DataFrame({"t": np.arange(10) * 2, "x": x}, index=dates),
+        pd.DataFrame({"x": x}, index=durations.rename("time_ms")),
+        pd.DataFrame({"x": x}, index=dates.to_period()),
+        pd.DataFrame({"ds": dates, "x": x}),
+        [pd.Series(x, index=dates, name="x")] * 2,
+    ]:
+        assert pysurmise.monitor("x < 0.5", samples, violations=True)[0]["start"] == 300
 
 
 def test_options_a_test_set_gaps_and_uneven_lengths():
@@ -91,6 +133,12 @@ def test_an_envelope_and_windows_go_along_a_recording():
     envelope = pysurmise.classify(healthy, classifier={"kind": "stl-envelope"})
     assert envelope.predict(faulty)[:151] == ["normal"] * 150 + ["anomaly"]
     assert "x" in envelope.evaluate(faulty)[150]["because"]
+    mixed = pd.concat([faulty.assign(trace="b"), healthy.assign(trace="a")]).sample(frac=1, random_state=0)
+    in_order = mixed.sort_values(["trace", "time"])
+    beside = [
+        rows.assign(label=envelope.predict(rows)).set_index(["trace", "time"]) for rows in (mixed, in_order)
+    ]
+    assert beside[0].sort_index().equals(beside[1])
     events = pd.DataFrame({"start": [150, 350, 550], "end": [199, 399, 599], "label": "fault"})
     for labels, data, fault in ((is_fault, {}, True), (None, {"events": events}, "fault")):
         model = pysurmise.classify(faulty, labels, data={"window": 10, "stride": 10, **data})
@@ -101,6 +149,7 @@ def test_monitor_agrees_with_numpy():
     samples, _ = recordings()
     lines = pysurmise.monitor("always[5,20](flow < 6)", samples, signals=NAMES)
     assert [line["robustness"] for line in lines] == pytest.approx(6 - samples[:, 1, 5:21].max(axis=1))
+    assert pysurmise.monitor("always(x0 <= 0.1)", np.full(20, 0.1, np.float32))[0]["holds"]
     table = {"time": [0, 1, 2, 3], "x": np.array([0, 5, 7, 0])}
     (violation,) = pysurmise.monitor("x < 4", table, violations=True)
     assert (violation["start"], violation["end"], violation["robustness"]) == (1, 2, -3)
@@ -120,6 +169,7 @@ def test_a_mistake_is_placed_in_the_callers_terms():
         (lambda: pysurmise.classify([], []), "an array of"),
         (lambda: model.predict(samples[:, :1]), "has 1 signals"),
         (lambda: model.predict(samples[0]), "has 1 signals"),
+        (lambda: pysurmise.monitor("x0 < 1", samples, serie=True), "unknown option `serie`"),
         (lambda: model(samples), "predict"),
         (lambda: pysurmise.monitor("x0 <", samples), "formula"),
     ]:
@@ -127,3 +177,5 @@ def test_a_mistake_is_placed_in_the_callers_terms():
             call()
     with pytest.warns(pysurmise.SurmiseWarning, match="swapaxes"):
         pysurmise.classify(samples.swapaxes(1, 2), labels)
+    with pytest.warns(pysurmise.SurmiseWarning, match="30 traces × 1 signals × 2 samples"):
+        pysurmise.monitor("x0 < 9", samples[0].T)

@@ -1,19 +1,7 @@
-//! The one file that names components: the plugins that are linked in, and the defaults.
+//! The one file that names components: the defaults, and what messages suggest.
 
 use serde_json::{Value, json};
-use surmise_sdk::{Kind, Plugin};
-
-pub(super) fn plugins() -> Vec<Plugin> {
-    vec![
-        surmise_algebras::module(),
-        surmise_lsharp::module(),
-        surmise_oracles::module(),
-        surmise_sfa_learners::module(),
-        surmise_state_merging::module(),
-        surmise_stl_trees::module(),
-        surmise_testers::module(),
-    ]
-}
+use surmise_sdk::Kind;
 
 pub(super) const DEFAULT_ALGEBRA: &str = "intervals";
 pub(super) const DEFAULT_CLASSIFIER: &str = "stl-tree";

@@ -7,17 +7,17 @@ use std::sync::Arc;
 use etcetera::BaseStrategy;
 use serde_json::Value;
 use surmise_sdk::host::{OpenPlugin, Role};
-use surmise_sdk::{Error, Result};
+use surmise_sdk::{Error, Plugin, Result};
 
-use super::{builtins, loader};
+use super::loader;
 use crate::config::schema::closed;
 use crate::config::validate::validate;
 use surmise_text::suggest;
 
 /// Where to find components, beside the standing places.
-#[derive(Clone, Default)]
 pub struct Sources {
-    pub without_builtins: bool,
+    /// The plugins that the program has linked in.
+    pub linked: &'static [fn() -> Plugin],
     /// Libraries, or folders of them.
     pub plugins: Vec<PathBuf>,
 }
@@ -66,10 +66,8 @@ impl Registry {
     /// Loads the built-ins, then the sources, `extra`, `SURMISE_PLUGIN_PATH` and the user's plugin folder.
     pub fn load(sources: &Sources, extra: &[PathBuf]) -> Result<Arc<Self>> {
         let mut registry = Self::default();
-        if !sources.without_builtins {
-            for plugin in builtins::plugins() {
-                registry.add(OpenPlugin::linked(plugin)?, None)?;
-            }
+        for plugin in sources.linked {
+            registry.add(OpenPlugin::linked(plugin())?, None)?;
         }
         let search_path = std::env::var_os("SURMISE_PLUGIN_PATH").unwrap_or_default();
         let user_folder = etcetera::choose_base_strategy()

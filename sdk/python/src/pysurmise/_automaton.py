@@ -1,10 +1,12 @@
-"""Follows a saved automaton's transitions, which saves starting the engine for each word.
+"""A saved automaton's states and transitions. Following them here saves starting the engine for each word.
 
 It knows only listed inputs and the guards of `intervals` and `equality`. All else is the engine's to answer.
 """
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Callable
 from typing import Any
 
 Document = dict[str, Any]
@@ -37,6 +39,20 @@ def answer(model: Document, word: Any) -> Any:
     if model["kind"] == "mealy":
         return outputs
     return model["states"][state].get("accepting" if model["kind"] == "sfa" else "label")
+
+
+def renamed(model: Document, inputs: Callable[[str], str], outputs: Callable[[str], str]) -> Document:
+    model = copy.deepcopy(model)
+    if "inputs" in model:
+        model["inputs"] = list(map(inputs, model["inputs"]))
+    if "arguments" in model:
+        model["arguments"] = {inputs(name): algebras for name, algebras in model["arguments"].items()}
+    for state in model.get("states", ()):
+        for part in [state, *state["transitions"]]:
+            for key, rename in (("input", inputs), ("output", outputs), ("label", outputs)):
+                if part.get(key) is not None:
+                    part[key] = rename(part[key])
+    return model
 
 
 def listed_letters(algebra: Document, most: int) -> list[Any] | None:

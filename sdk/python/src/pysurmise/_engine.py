@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import json
 import logging
 import os
@@ -10,7 +11,7 @@ import selectors
 import subprocess
 import sysconfig
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -140,11 +141,22 @@ class Engine:
             self._progress.clear()
 
 
-def command(scratch: Scratch, start: Iterable[StrPath], *arguments: StrPath) -> str:
+def command(scratch: Scratch, start: Sequence[str], *arguments: StrPath) -> str:
     """Run a command to its end, and return what it printed. A finding is no failure."""
     with Engine([*start, "--", *arguments], scratch) as engine:
         engine.wait()
+        if engine.status == INVALID:
+            _refuse_unknown(start)
         return engine.result(DONE, FOUND)
+
+
+def _refuse_unknown(start: Sequence[str]) -> None:
+    """The engine would take a misspelt flag for a formula, and complain of something else."""
+    manual = subprocess.run([binary(), start[0], "--help"], capture_output=True, check=False).stdout.decode()
+    known = [flag.replace("-", "_") for flag in re.findall(r"^ +(?:-\w, )?--([\w-]+)", manual, re.MULTILINE)]
+    for key in (flag[2:].partition("=")[0].replace("-", "_") for flag in start if flag.startswith("--")):
+        if key not in known:
+            raise InvalidError(f"unknown option `{key}`\nhelp: `{start[0]}` has {', '.join(known)}")
 
 
 def flags(**options: object) -> list[str]:
@@ -157,8 +169,13 @@ def flags(**options: object) -> list[str]:
         elif isinstance(value, list | tuple):
             spelt += [f"{flag}={item}" for item in value]
         elif value is not None and value is not False:
-            spelt.append(f"{flag}={value}")
+            spelt.append(f"{flag}={span(value)}")
     return spelt
+
+
+def span(value: Any) -> Any:
+    """A duration as the engine reads one. Anything else stays as it is."""
+    return f"{value.total_seconds():f}s" if isinstance(value, datetime.timedelta) else value
 
 
 def json_lines(text: str) -> list[Any]:

@@ -8,14 +8,18 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ._engine import StrPath, command, flags
+from . import _pipeline
+from ._cells import is_list, is_missing
+from ._engine import StrPath, flags
 from ._errors import InvalidError
+from ._frames import Options, Table, table_of
 from ._model import Model, as_model
 from ._names import Names, unboxed
 from ._run import Job
 from ._scratch import Scratch
-from ._tables import Table
 from ._words import encode
+
+Pairs = list[tuple[Any, Any]]
 
 
 def mine(
@@ -33,27 +37,44 @@ def mine(
     pipeline.
     """
     with Scratch() as scratch:
-        job, keys = Job(scratch, out, False, False, progress), dict(log or {})
+        job, keys, inputs = Job(scratch, out, False, False, progress), dict(log or {}), Names()
+        content = _read(sessions, keys)
+        if isinstance(content, Table):
+            if content.column("output_column"):
+                job.inputs = inputs
+                _name_events(content, inputs.name, job.outputs)
+            content = content.write("sessions", scratch)
+        elif isinstance(content, list):
+            if all(isinstance(answer, list | tuple) for _, answer in content):
+                job.inputs, kind = inputs, "mealy"
+            else:
+                kind = "sfa" if all(isinstance(answer, bool) for _, answer in content) else "labeller"
 
-        def spelt(word: Any, has_steps: bool) -> Any:
-            if not has_steps:
-                return encode(word, None, is_text=False)
-            job.inputs = job.inputs or Names()
-            return list(map(job.inputs.name, word))
+            def spelt(word: Any) -> Any:
+                return list(map(inputs.name, word)) if job.inputs else encode(word, None, is_text=False)
 
-        keys["path"] = _write(sessions, spelt, job.outputs.name, keys, scratch)
-        return job.run({"pipeline": "mine", "log": keys, **options}, "log")
+            content = _write_pairs(content, kind, spelt, job.outputs, scratch)
+        return job.run({"pipeline": "mine", "log": {**keys, "path": content}, **options}, "log")
 
 
-def departures(model: Model | StrPath, sessions: Any, **options: Any) -> dict[str, Any]:
-    """Where the sessions of a log, in any form that `mine` takes, depart from the model."""
-    model = as_model(model)
+def departures(
+    model: Model | StrPath, sessions: Any, *, log: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Where the sessions of a log depart from the model. `sessions` and `log` are as for `mine`."""
+    model, keys = as_model(model), dict(log or {})
+    # The log's own outputs must not become the model's.
+    inputs, outputs = model._inputs, model._outputs.copy()
     with Scratch() as scratch:
-        # The log's own outputs must not become the model's.
-        inputs, outputs = model._inputs, model._outputs.copy()
-        path = _write(sessions, lambda word, _: model._encode(word), outputs.name, {}, scratch)
-        start = ["departures", *flags(json=True, plugin=model._plugins, **options)]
-        found: dict[str, Any] = json.loads(command(scratch, start, model._write(scratch), path))
+        content = _read(sessions, keys)
+        if isinstance(content, Table):
+            if inputs is not None:
+                _name_events(content, inputs.known_name, outputs)
+            content = content.write("sessions", scratch)
+        elif isinstance(content, list):
+            content = _write_pairs(content, model.kind, model._encode, outputs, scratch)
+        reading = _pipeline.write({"pipeline": "mine", "log": {**keys, "path": content}}, "log", scratch)
+        start = ["departures", *flags(json=True, pipeline=reading)]
+        found: dict[str, Any] = json.loads(model._command(scratch, start, content))
         for departure in found["departures"]:
             departure["file"] = scratch.translate(departure["file"])
             for key, names in (("input", inputs), ("logged", outputs), ("expected", outputs)):
@@ -62,41 +83,53 @@ def departures(model: Model | StrPath, sessions: Any, **options: Any) -> dict[st
         return found
 
 
-def _write(
-    sessions: Any,
-    spelt: Callable[[Any, bool], Any],
-    named: Callable[[Any], str],
-    keys: dict[str, Any],
-    scratch: Scratch,
-) -> Path:
-    """`spelt` encodes a word, given whether each step has an output. `named` encodes an output or label."""
+def _read(sessions: Any, keys: Options) -> Path | Table | Pairs:
     if isinstance(sessions, str | os.PathLike):
-        return Path(sessions)
-    if isinstance(sessions, Iterable) and not hasattr(sessions, "__len__"):
+        return Path(sessions).absolute()
+    if isinstance(sessions, Mapping) and not any(map(is_list, sessions.values())):
+        sessions = sessions.items()
+    if (
+        isinstance(sessions, Iterable)
+        and not isinstance(sessions, Mapping)
+        and not hasattr(sessions, "columns")
+    ):
         sessions = list(sessions)
-    has_words = isinstance(sessions, list | tuple) and all(_pair(it) for it in sessions[:1])
-    if not has_words:
-        if (table := Table.of(sessions)) is None:
-            raise InvalidError("sessions are a path, a data frame, or pairs of a word and its answer")
-        keys.update(table.options | keys)
-        return table.write("sessions", scratch)
+        if not sessions or not isinstance(sessions[0], Mapping) or {"word", "answer"} <= sessions[0].keys():
+            return [_pair(number, session) for number, session in enumerate(sessions)]
+    if (table := table_of(sessions, keys)) is None:
+        raise InvalidError("sessions are a path, a data frame, or pairs of a word and its answer")
+    return table
+
+
+def _pair(number: int, session: Any) -> tuple[Any, Any]:
+    match session:
+        case {"word": word, "answer": answer} | [word, answer] if isinstance(word, Iterable):
+            return word, unboxed(answer)
+    raise InvalidError(
+        f"session {number} is not a pair of a word and its answer\n"
+        "help: `tuple(zip(*steps))` makes one of a list of steps, each an input and its output"
+    )
+
+
+def _name_events(table: Table, name_input: Callable[[Any], str], outputs: Names) -> None:
+    for role, name in (("input_column", name_input), ("output_column", outputs.name)):
+        if column := table.column(role):
+            # One missing cell turns pandas' integers into floats.
+            cells = (
+                int(it) if isinstance(it, float) and it.is_integer() else it for it in table.columns[column]
+            )
+            table.columns[column] = [None if is_missing(it) else name(it) for it in cells]
+
+
+def _write_pairs(
+    pairs: Pairs, kind: str, spelt: Callable[[Any], Any], outputs: Names, scratch: Scratch
+) -> Path:
     path = scratch.file("sessions.jsonl", "sessions", lambda line: f"session {line - 1}")
     with path.open("w", encoding="ascii") as file:
-        for number, session in enumerate(sessions):
-            if (pair := _pair(session)) is None:
-                raise InvalidError(f"session {number} is not a pair of a word and its answer")
-            answer = unboxed(pair[1])
-            word = spelt(pair[0], isinstance(answer, list | tuple))
-            if isinstance(answer, list | tuple):
-                answer = list(map(named, answer))
-            elif not isinstance(answer, bool):
-                answer = named(answer)
-            file.write(json.dumps({"word": word, "answer": answer}) + "\n")
+        for word, answer in pairs:
+            if kind.endswith("mealy") and isinstance(answer, list | tuple):
+                answer = list(map(outputs.name, answer))
+            elif kind == "labeller" or not isinstance(answer, bool):
+                answer = outputs.name(answer)
+            file.write(json.dumps({"word": spelt(word), "answer": answer}) + "\n")
     return path
-
-
-def _pair(session: Any) -> tuple[Any, Any] | None:
-    if isinstance(session, Mapping):
-        return (session["word"], session["answer"]) if {"word", "answer"} <= session.keys() else None
-    is_pair = isinstance(session, list | tuple) and len(session) == 2 and isinstance(session[0], Iterable)
-    return (session[0], session[1]) if is_pair else None

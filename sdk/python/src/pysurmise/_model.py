@@ -5,13 +5,14 @@ from __future__ import annotations
 import html
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from . import _aalpy, _automaton, _samples
 from ._engine import StrPath, command, flags, json_lines
 from ._errors import InvalidError, warn
+from ._frames import is_frame, table_of
 from ._names import Names
 from ._scratch import Scratch
 from ._words import encode
@@ -65,6 +66,8 @@ class Model:
             return [line["label"] for line in self.evaluate(samples, **options)]
         if isinstance(samples, str):
             raise InvalidError(f"`predict` takes a list of words\nhelp: for one, call `model({samples!r})`")
+        if is_frame(samples) or isinstance(samples, Mapping):
+            raise InvalidError("`predict` takes a list of words\nhelp: pass the column that has them")
         with Scratch() as scratch:
             path = scratch.file("words.jsonl", "the words", lambda line: f"word {line - 1}")
             path.write_text("".join(json.dumps(self._encode(word)) + "\n" for word in samples), "ascii")
@@ -78,9 +81,17 @@ class Model:
         """
         if not self._reads_signals:
             raise InvalidError("an automaton takes no signals\nhelp: use `predict`")
+        table = table_of(samples, options)
         with Scratch() as scratch:
-            path = _samples.write(samples, "samples", options, scratch, trained=self._document)
+            path = _samples.write(
+                samples if table is None else table, "samples", options, scratch, trained=self._document
+            )
             lines = _samples.verdicts(self._command(scratch, ["eval", *flags(**options)], path))
+        if table is not None and self.kind == "stl-envelope":
+            for role in ("trace", "time"):
+                if (trained := self._document["columns"].get(role)) in table.columns:
+                    options.setdefault(f"{role}_column", trained)
+            lines = _samples.in_order_of_rows(lines, table)
         return [line | {"label": self._outputs.value(line["label"])} for line in lines]
 
     def export(self, to: str) -> str:
@@ -93,14 +104,8 @@ class Model:
     def save(self, path: StrPath) -> None:
         """Write a model file for `load` and the commands; or, by the extension, DOT or the report."""
         path = Path(path, "model.json") if os.path.isdir(path) else Path(path)
-        values = {"inputs": self._inputs and self._inputs.literals(), "outputs": self._outputs.literals()}
-        if to := _FORMATS.get(path.suffix.lower()):
-            text = self.export(to) + "\n"
-        elif any(values.values()):
-            text = json.dumps(self._document | {_VALUES: values}) + "\n"
-        else:
-            text = self._text
-        path.write_text(text, "utf-8")
+        to = _FORMATS.get(path.suffix.lower())
+        path.write_text(self.export(to) + "\n" if to else self._with_values(), "utf-8")
 
     def to_aalpy(self, alphabet: Iterable[Any] | None = None) -> Any:
         """AALpy's `MealyMachine`, `Dfa` or `MooreMachine`. `alphabet` picks among many letters."""
@@ -124,6 +129,13 @@ class Model:
     @property
     def _reads_signals(self) -> bool:
         return "states" not in self._document
+
+    def _with_values(self) -> str:
+        values = {"inputs": self._inputs and self._inputs.literals(), "outputs": self._outputs.literals()}
+        if not any(values.values()):
+            return self._text
+        # The engine's layout, a line for each state, stays.
+        return f'{self._text.rstrip()[:-1].rstrip()},\n "{_VALUES}":{json.dumps(values)}\n}}\n'
 
     def _encode(self, word: Any) -> Any:
         if isinstance(word, str) and "inputs" in self._document:
@@ -160,15 +172,19 @@ def load(path: StrPath, *, plugins: Iterable[StrPath] = ()) -> Model:
         model._outputs = Names.from_literals(values.get("outputs") or {})
     except (AttributeError, TypeError, ValueError, SyntaxError, MemoryError, RecursionError):
         raise InvalidError(f"`{_VALUES}` does not map names to Python's literals\n --> {path}") from None
-    if path.name == "model.json" and _VALUES not in saved:
+    if path.name == "model.json":
         _add_run(model, path.parent)
     return model
 
 
 def read(path: Path, inputs: Names | None, outputs: Names) -> Model:
-    """The model that a run has just written."""
+    """The model that a run has just written. Its file gains the values, for `load` to give back."""
     model = Model(path.read_text("utf-8"), inputs, outputs)
     _add_run(model, path.parent)
+    if (text := model._with_values()) != model._text:
+        draft = path.with_name(".python-model.json")
+        draft.write_text(text, "utf-8")
+        draft.replace(path)
     return model
 
 

@@ -22,7 +22,12 @@ _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 def unboxed(value: Any) -> Any:
     """NumPy's scalars and arrays, and their like, as Python's own."""
-    return value.tolist() if hasattr(type(value), "tolist") else value
+    if not hasattr(type(value), "tolist"):
+        return value
+    # In nanoseconds, times would become plain integers.
+    if type(value).__module__ == "numpy" and value.dtype.kind in "Mm":
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    return value.tolist()
 
 
 def spell(value: object) -> str:
@@ -34,9 +39,10 @@ def spell(value: object) -> str:
 
 
 class Names:
-    def __init__(self, spelling: Callable[[Any], str] = spell) -> None:
+    def __init__(self, spelling: Callable[[Any], str] = spell, tells_types_apart: bool = True) -> None:
         self._spelling = spelling
-        self._names: dict[tuple[type, object], str] = {}
+        self._key: Callable[[Any], object] = _key if tells_types_apart else _untyped_key
+        self._names: dict[object, str] = {}
         self._unhashable: list[str] = []
         self._values: dict[str, Any] = {}
         # Names from before the run was resumed, by type and spelling, until their values come again.
@@ -78,11 +84,10 @@ class Names:
 
     def name(self, value: Any) -> str:
         """The value's name, which it is given if it has none yet."""
-        try:
-            return self._names[type(value), value]
-        except (KeyError, TypeError):
-            known = self._find(value)
-            return self._add(value) if known is None else known
+        known = self._names.get((type(value), value)) if type(value) in (str, int) else None
+        if known is None and (known := self._find(value)) is None:
+            return self._add(value)
+        return known
 
     def known_name(self, value: Any) -> str:
         """The value's name, or else its spelling: a model from a file has only those."""
@@ -92,13 +97,16 @@ class Names:
     def value(self, name: Any) -> Any:
         return self._values.get(name, name) if isinstance(name, str) else name
 
+    def has_value(self, name: str) -> bool:
+        return name in self._values
+
     def values(self, names: Iterable[Any]) -> list[Any]:
         return list(map(self.value, names))
 
     def _find(self, value: Any) -> str | None:
         value = unboxed(value)
         try:
-            return self._names.get(_key(value))
+            return self._names.get(self._key(value))
         except TypeError:
             alike = (name for name in self._unhashable if type(self._values[name]) is type(value))
             return next((name for name in alike if self._values[name] == value), None)
@@ -118,11 +126,14 @@ class Names:
 
     def _bind(self, name: str, value: Any) -> None:
         try:
-            self._names[_key(value)] = name
+            self._names[self._key(value)] = name
+        except TypeError:
+            self._unhashable.append(name)
+        try:
+            hash(value)
         except TypeError:
             # The system may go on to change the list that it returned.
             value = copy.deepcopy(value)
-            self._unhashable.append(name)
         self._values[name] = value
 
     def _write(self, line: str) -> None:
@@ -133,8 +144,17 @@ class Names:
             self._file = path, "a"
 
 
-def _key(value: object) -> tuple[type, object]:
+def _untyped_key(value: object) -> object:
+    return (int, int(value)) if isinstance(value, int | float) and value % 1 == 0 else _key(value)
+
+
+def _key(value: Any) -> tuple[type, object]:
+    value = unboxed(value)
     kind: Any = type(value)
+    if isinstance(value, list | tuple):
+        return kind, tuple(map(_key, value))
+    if isinstance(value, dict | set):
+        return kind, frozenset(map(_key, value.items() if isinstance(value, dict) else value))
     has_only_a_repr = kind.__eq__ is object.__eq__ and kind.__repr__ is not object.__repr__
     if value is None or isinstance(value, Enum):
         return kind, value

@@ -11,11 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ._engine import span
 from ._errors import InvalidError
+from ._frames import is_frame, table_of
 from ._model import Model
 from ._names import unboxed
 from ._scratch import Scratch
-from ._tables import Table, is_frame
 
 
 def write(pipeline: Mapping[str, Any], name: str, scratch: Scratch) -> Path:
@@ -31,11 +32,11 @@ def as_json(value: Any, scratch: Scratch, key: str = "") -> Any:
     """A model or a table is written to a file, and stands for its path. `None` leaves an option out."""
     if isinstance(value, Model):
         return str(value._write(scratch))
-    if is_frame(value):
-        return str(Table.of_frame(value).write(key, scratch))
+    if is_frame(value) and (table := table_of(value, {})) is not None:
+        return str(table.write(key, scratch))
     if isinstance(value, os.PathLike):
         return verbatim(os.fspath(value))
-    value = unboxed(value)
+    value = span(unboxed(value))
     if isinstance(value, Mapping):
         named = ((unboxed(name), item) for name, item in value.items() if item is not None)
         return {name: as_json(item, scratch, f"{key}.{name}".lstrip(".")) for name, item in named}

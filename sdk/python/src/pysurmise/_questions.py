@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from . import _automaton
 from ._engine import StrPath, command, flags, json_lines
 from ._model import Model, as_model
+from ._names import Names
 from ._scratch import Scratch
 from ._words import decode
 
@@ -75,6 +77,14 @@ def diff(
 ) -> dict[str, Any]:
     """Compare two automata by behaviour. `confirm` is two pipeline files, whose systems are then asked."""
     a, b = as_model(a), as_model(b)
+    inputs, outputs = a._inputs and a._inputs.copy(), a._outputs.copy()
+    # The engine compares names, so a value must have the same one in both. The systems go by their own.
+    if confirm is None:
+        renamed = _automaton.renamed(
+            b._document, _renaming(b._inputs, inputs), _renaming(b._outputs, outputs)
+        )
+        plugins, b = b._plugins, Model(json.dumps(renamed), inputs, outputs)
+        b._plugins = plugins
     start = ["diff", *flags(json=True, all=all, plugin=list(dict.fromkeys(a._plugins + b._plugins)))]
     if confirm is not None:
         start += ["--confirm", *map(os.path.abspath, confirm)]
@@ -91,6 +101,10 @@ def diff(
         if "words" in difference:
             difference["words"] = [decode(word, a._inputs) for word in difference["words"]]
     return found
+
+
+def _renaming(old: Names | None, new: Names | None) -> Callable[[str], str]:
+    return lambda name: new.name(old.value(name)) if old and new and old.has_value(name) else name
 
 
 def _wanted(model: Model, rejected: bool, label: Any) -> list[str]:

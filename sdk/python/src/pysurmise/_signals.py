@@ -9,6 +9,7 @@ from typing import Any
 from . import _samples
 from ._engine import StrPath, command, flags
 from ._errors import InvalidError
+from ._labels import label_names
 from ._model import Model
 from ._run import Job
 from ._scratch import Scratch
@@ -36,7 +37,7 @@ def classify(
     if signals is not None:
         keys["signals"] = list(signals)
     with Scratch() as scratch:
-        job = Job(scratch, out, False, False, progress, outputs=_samples.label_names())
+        job = Job(scratch, out, False, False, progress, outputs=label_names())
         keys["train"] = Path(_samples.write(samples, "samples", keys, scratch, labels, job.outputs))
         if test is not None:
             if isinstance(test, tuple) and len(test) != 2:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import reprlib
 import sys
 import threading
@@ -31,6 +32,11 @@ class Adapter:
             raise InvalidError(
                 f"cannot learn a `{type(system).__name__}`\nhelp: pass a function, an object with "
                 "`reset` and `step`, or an oracle's table; `pysurmise.run` takes a pipeline"
+            )
+        methods = [getattr(system, name, None) for name in ("reset", "pre", "step", "post")]
+        if any(map(inspect.iscoroutinefunction, [system, *methods])):
+            raise InvalidError(
+                "the system is asynchronous\nhelp: wrap its calls in `loop.run_until_complete`"
             )
         self._system, self._inputs, self._outputs, self._takes_text = system, inputs, outputs, takes_text
         self._needs_post = False
