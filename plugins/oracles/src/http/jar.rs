@@ -33,7 +33,11 @@ impl Jar {
             if self.store.iter_any().count() >= MAX_COOKIES && self.value(cookie.name()).is_none() {
                 continue;
             }
-            let stored = self.store.insert_raw(&cookie, url);
+            // No host has such a name, and in a debug build the library panics on it.
+            let stored = match cookie.domain() {
+                Some(domain) if !domain.is_ascii() => Err(CookieError::DomainMismatch),
+                _ => self.store.insert_raw(&cookie, url),
+            };
             let is_withheld = cookie.secure() == Some(true) && !is_secure(url);
             if stored == Err(CookieError::DomainMismatch) || is_withheld {
                 unusable = Some(cookie.name().into());

@@ -167,7 +167,7 @@ fn captures_look_in_json_headers_cookies_and_pages() {
 fn each_client_has_a_jar_that_a_reset_empties() {
     let set = says(
         200,
-        "Set-Cookie: s=1|Set-Cookie: deep=2; Path=/deep|Set-Cookie: far=3; Domain=example.test|",
+        "Set-Cookie: s=1|Set-Cookie: deep=2; Path=/deep|Set-Cookie: far=3; Domain=example.test|Set-Cookie: odd=4; Domain=éA.test|",
         "",
     );
     let inputs = json!({

@@ -6,6 +6,7 @@ use std::sync::{LazyLock, Mutex};
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
+use surmise_sdk::testing::TestHost;
 use surmise_sdk::{ErrorKind, Oracle};
 
 use crate::{ask, assert_says, build};
@@ -52,8 +53,10 @@ fn mangled(texts: &'static [&str], bytes: &'static [u8]) -> impl Strategy<Value 
 
 /// No session is opened on these, so nothing is sent.
 fn with_option(key: &str, value: Value) -> surmise_sdk::Result<Box<dyn Oracle>> {
-    let base = json!({ "kind": "http", "url": "http://127.0.0.1:1", "variables": { "v": "" }, "inputs": { "A": {} } });
-    build(base, json!({ key: value }))
+    static HOST: LazyLock<TestHost> = LazyLock::new(|| TestHost::new([surmise_oracles::module()]));
+    let mut options = json!({ "kind": "http", "url": "http://127.0.0.1:1", "variables": { "v": "" }, "inputs": { "A": {} } });
+    options[key] = value;
+    HOST.oracle(&options)
 }
 
 #[test]
