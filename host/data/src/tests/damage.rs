@@ -138,3 +138,20 @@ proptest! {
         }
     }
 }
+
+/// With each row padded to the header, this would take 45 GB.
+#[test]
+fn short_events_under_a_wide_header_take_little_memory() {
+    let text = format!(
+        "start,end,label{}\n{}1,2,leak,,a",
+        ",note".repeat(19_000),
+        "1,2,leak\n".repeat(100_000)
+    );
+    let data = IncidentsOf {
+        columns: &Columns::default(),
+        seconds_per_unit: None,
+        is_trace: &|name| name == "a",
+    };
+    let events = table::incidents(&text, Written::Elsewhere, Path::new("events"), &data).unwrap();
+    assert_eq!((events[0].trace.as_deref(), events[100_000].trace.as_deref()), (None, Some("a")));
+}

@@ -17,7 +17,6 @@ use std::time::Instant;
 use surmise_sdk::Result;
 use surmise_sdk::files::Caveats;
 
-use self::findings::Findings;
 use self::settings::Settings;
 use self::setup::Setup;
 use self::trainer::{Trainer, primitives};
@@ -60,58 +59,47 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
     let model =
         setup.model(trainer.train(&setup.training_set(|_| true)?, [0, asked.unwrap_or(0)])?)?;
     let judge = if trainer.bounds_healthy_data { healthy::judge } else { labelled::judge };
-    let Findings {
-        status,
-        statement,
-        warnings,
-        error,
-        training_error,
-        false_alarms,
-        folds,
-        confusion,
-        misclassified,
-        traces,
-        interruption,
-    } = judge(&trainer, &setup, &model, asked, pipeline.seed())?;
-    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let found = judge(&trainer, &setup, &model, asked, pipeline.seed())?;
+    found.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
+    let confusion = found.confusion;
     let recall = confusion.found().filter(|&(.., size)| size > 0);
     let costs = confusion
         .found()
         .zip(&setup.costs)
-        .map(|((_, found, size), cost)| (size - found) as f64 * cost);
+        .map(|((_, right, size), cost)| (size - right) as f64 * cost);
     let formula = |(label, formula): &(&str, _)| {
         (label.to_string(), model.derived.specification(formula).into())
     };
     let summary = Summary {
         pipeline: NAME,
         name: pipeline.name(),
-        status,
-        statement,
-        warnings: [&setup.warnings[..], &warnings].concat(),
-        error,
-        training_error,
+        status: found.status,
+        statement: found.statement,
+        warnings: [&setup.warnings[..], &found.warnings].concat(),
+        error: found.error,
+        training_error: found.training_error,
         recall: recall
-            .map(|(label, found, size)| (label.into(), (found as f64 / size as f64).into()))
+            .map(|(label, right, size)| (label.into(), (right as f64 / size as f64).into()))
             .collect(),
         baseline_error: confusion.baseline().1,
         cost: (!settings.evaluate.costs.is_empty())
             .then(|| costs.sum::<f64>() / confusion.total() as f64),
-        false_alarms,
+        false_alarms: found.false_alarms,
         primitives: if trainer.bounds_healthy_data {
             model.bounds()
         } else {
             primitives(&model.trees)
         },
         seconds: started.elapsed().as_secs_f64(),
-        folds,
+        folds: found.folds,
         formulas: model.formulas().iter().map(formula).collect(),
         traces: setup.classes.len(),
         data: setup.description(),
         seed: pipeline.seed(),
         classifier: trainer.kind.clone(),
         confusion,
-        misclassified,
+        misclassified: found.misclassified,
     };
     let summary = outcome::Summary::Classified(summary);
     let outcome = Outcome::new(
@@ -120,5 +108,5 @@ fn run(assignment: Assignment<'_>) -> Result<Outcome> {
         summary,
         &pipeline.secrets,
     )?;
-    Ok(Outcome { traces, interruption, ..outcome })
+    Ok(Outcome { traces: found.traces, interruption: found.interruption, ..outcome })
 }
