@@ -90,10 +90,10 @@ fn an_acceptor_is_learned_and_its_options_are_checked() {
 }
 
 /// A labeller, or with `BANK` defined a Mealy system with arguments.
-const APPENDED: &str = include_str!("../../plugins/frozen-1-3/c/appended.c");
+const APPENDED: &str = include_str!("../../plugins/frozen-1-4/c/appended.c");
 
-/// Today's header, and that of plugin API 1.3.0.
-const HEADERS: [&str; 2] = ["plugin-api/include", "tests/plugins/frozen-1-3/c"];
+/// Today's header, and that of plugin API 1.4.0.
+const HEADERS: [&str; 2] = ["plugin-api/include", "tests/plugins/frozen-1-4/c"];
 
 fn appended(key: &str, table: Value) -> Value {
     json!({ "pipeline": "learn", "plugins": ["oracle.so"], "oracle": { "kind": "appended" }, key: table })

@@ -95,7 +95,7 @@ fn later_sink() -> ROption<later::log::SinkBox> {
 
 #[test]
 fn a_later_host_runs_today_s_plugins_with_defaults_for_what_they_lack() {
-    for (name, kind) in [("frozen", "counter"), ("frozen-1-3", "toggle"), ("faulty", "faulty")] {
+    for (name, kind) in [("frozen", "counter"), ("frozen-1-4", "toggle"), ("faulty", "faulty")] {
         let module = load_in_later_host(name);
         assert_eq!(module.appended(), None);
         let (plugin, host) =

@@ -1,6 +1,6 @@
 //! Plugins as an outsider meets them: loading, faults, C, templates, and the promise of compatibility.
 
-mod api_1_3;
+mod api_1_4;
 mod c_oracles;
 mod compatibility;
 mod faults;

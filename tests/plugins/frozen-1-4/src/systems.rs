@@ -16,6 +16,8 @@ pub(crate) enum Machine {
     Till { argument: String },
     /// It labels a word by whether it starts with a digit.
     Initials,
+    /// It rings at each input, but only in a script.
+    Bell,
 }
 
 #[derive(Clone)]
@@ -35,7 +37,9 @@ fn characters() -> serde_json::Value {
 impl Oracle for System {
     fn describe(&self) -> Outcome<Json> {
         let mut description = match self.machine {
-            Machine::Toggle { .. } => json!({ "machine": "mealy", "inputs": ["push"] }),
+            Machine::Toggle { .. } | Machine::Bell => {
+                json!({ "machine": "mealy", "inputs": ["push"] })
+            }
             Machine::Till { .. } => {
                 json!({ "machine": "mealy", "inputs": ["PING", "PAY"], "takes_arguments": true, "arguments": amounts() })
             }
@@ -69,7 +73,7 @@ impl Oracle for System {
     fn saved_model(&self, _algebra: ROption<SharedAlgebra>) -> Outcome<ROption<Json>> {
         let sink = |label, to| json!({ "label": label, "transitions": [{ "guard": [[48, 122]], "to": to }] });
         let model = match self.machine {
-            Machine::Toggle { .. } => return refuse(),
+            Machine::Toggle { .. } | Machine::Bell => return refuse(),
             Machine::Till { .. } => json!({
                 "inputs": ["PING", "PAY"], "arguments": amounts(), "initial": 0,
                 "states": [{ "transitions": [
@@ -129,6 +133,11 @@ impl Session for Machine {
         let Self::Till { argument } = self else { return refuse() };
         let Some(amount) = parsed(&arguments)[&*argument].as_u64() else { return refuse() };
         ROk(RSome(if amount <= 500 { "paid" } else { "refused" }.into()))
+    }
+
+    fn play(&mut self, script: RStr<'_>) -> Outcome<ROption<RVec<RString>>> {
+        let inputs = parsed(&script)["inputs"].as_array().map_or(0, Vec::len);
+        ROk(matches!(self, Self::Bell).then(|| vec!["ring".into(); inputs].into()).into())
     }
 
     fn label(&mut self, word: RStr<'_>) -> Outcome<ROption<RString>> {

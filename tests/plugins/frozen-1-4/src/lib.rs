@@ -1,4 +1,4 @@
-//! A plugin on the bare ABI as it stood at version 1.3.0, which uses what has been appended since 1.0.0.
+//! A plugin on the bare ABI as it stood at version 1.4.0, which uses what has been appended since 1.0.0.
 //! Never edit this folder: if the host cannot use this library, the host has broken its promise.
 
 #[path = "../api/lib.rs"]

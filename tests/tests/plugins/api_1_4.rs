@@ -1,10 +1,10 @@
-//! A plugin that was built on plugin API 1.3.0, on today's host.
+//! A plugin that was built on plugin API 1.4.0, on today's host.
 
 use serde_json::{Value, json};
 use surmise_tests::{Sandbox, library};
 
 fn run(sandbox: &Sandbox, mut pipeline: Value) -> Value {
-    pipeline["plugins"] = json!([library("frozen-1-3")]);
+    pipeline["plugins"] = json!([library("frozen-1-4")]);
     sandbox.run(&pipeline, &["--fresh"]).exits(0).json()
 }
 
@@ -31,6 +31,13 @@ fn its_oracle_reviews_and_shows_details_and_its_learner_says_what_it_assumes() {
     assert_eq!(summary["warnings"], json!([r#"reviewed ["off", "on"]"#]));
     assert_eq!(answers(&sandbox, "push push push"), [json!(["on", "off", "on"])]);
     assert!(sandbox.surmise(&["query", "pipeline.json", "push"]).exits(0).stdout.contains("calm"));
+}
+
+#[test]
+fn its_oracle_plays_scripts() {
+    let sandbox = Sandbox::new();
+    run(&sandbox, json!({ "pipeline": "learn", "oracle": { "kind": "bell" }, "known_states": 1 }));
+    assert_eq!(answers(&sandbox, "push push"), [json!(["ring", "ring"])]);
 }
 
 #[test]

@@ -2,5 +2,5 @@
 
 fn main() {
     println!("cargo::rustc-env=CARGO_PKG_NAME=surmise-plugin-api");
-    println!("cargo::rustc-env=CARGO_PKG_VERSION=1.3.0");
+    println!("cargo::rustc-env=CARGO_PKG_VERSION=1.4.0");
 }

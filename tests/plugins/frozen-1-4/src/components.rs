@@ -27,9 +27,10 @@ struct Components;
 impl Plugin for Components {
     fn manifest(&self) -> Outcome<Json> {
         let schema = json!({ "type": "object", "properties": { "white": { "type": "boolean" } } });
-        written(json!({ "name": "appended", "version": "1.3.0", "components": [
+        written(json!({ "name": "appended", "version": "1.4.0", "components": [
             { "role": "oracle", "kind": "toggle", "schema": schema },
             { "role": "oracle", "kind": "till", "schema": schema },
+            { "role": "oracle", "kind": "bell", "schema": schema },
             { "role": "oracle", "kind": "initials", "schema": schema },
             { "role": "learner", "kind": "relay", "schema": schema, "machines": ["mealy", "labeller", "symbolic-mealy"] },
             { "role": "tester", "kind": "witnesses", "schema": schema, "machines": ["labeller", "symbolic-mealy"] },
@@ -47,6 +48,7 @@ impl Plugin for Components {
         let machine = match kind.as_str() {
             "toggle" => Machine::Toggle { is_on: false },
             "initials" => Machine::Initials,
+            "bell" => Machine::Bell,
             _ => {
                 Machine::Till { argument: arguments["PAY"][0].as_str().unwrap_or("amount").into() }
             }

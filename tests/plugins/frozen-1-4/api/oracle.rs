@@ -57,4 +57,8 @@ pub trait Session: Send {
     fn label(&mut self, _word: RStr<'_>) -> Outcome<ROption<RString>> {
         ROk(ROption::RNone)
     }
+    /// Since 1.4. The script is JSON. If it gives nothing, it has done nothing.
+    fn play(&mut self, _script: RStr<'_>) -> Outcome<ROption<RVec<RString>>> {
+        ROk(ROption::RNone)
+    }
 }
