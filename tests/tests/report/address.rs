@@ -75,7 +75,7 @@ fn a_page_in_a_notebooks_frame_works_without_an_address() {
         frame.contentWindow.onerror = (message) => faults.push(message);
         const word = frame.contentDocument.getElementById("word");
         Object.assign(word, { value: "A" }).dispatchEvent(new Event("input"));
-        frame.contentDocument.querySelector(".choice").click();
+        for (const button of ["#view-walk", ".choice"]) frame.contentDocument.querySelector(button).click();
         return word.value;"##;
     let quoted = json!(page).to_string().replace('<', "\\u003c");
     assert_eq!(visit(&page, &steps.replace("PAGE", &quoted)), "A A");
