@@ -39,6 +39,15 @@ def test_each_pre_is_followed_by_one_post():
         assert not sul.is_open
 
 
+def test_a_query_that_is_passed_over_is_named():
+    class Cleaned(RegexSUL):
+        def query(self, word):
+            raise AssertionError
+
+    with pytest.warns(pysurmise.SurmiseWarning, match=r"`Cleaned\.query` is not called"):
+        assert pysurmise.learn(Cleaned("(01)*"), [0, 1], known_states=3).states == 3
+
+
 def test_methods_are_inputs():
     class Door:
         is_open = False

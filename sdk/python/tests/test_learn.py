@@ -12,6 +12,7 @@ import pytest
 from systems import Lock, Table, exactly, outputs_of, random_words
 
 import pysurmise
+from pysurmise._engine import binary
 
 ASCII = {"kind": "intervals", "max": 127}
 Colour = enum.Enum("Colour", "RED BLUE")
@@ -176,6 +177,14 @@ def test_any_oracle_and_any_pipeline_file_can_be_run():
     Path("here/even.json").write_text(json.dumps(pipeline))
     model = pysurmise.run("here/even.json", {"known_states": 2}, out="out")
     assert (model("aa"), model("a"), pysurmise.load("out").summary) == (True, False, model.summary)
+
+
+def test_a_plugins_components_are_within_reach():
+    library = binary().parent / "deps/libsurmise_frozen_1_4_dylib.so"
+    pipeline = {"pipeline": "learn", "oracle": {"kind": "bell"}, "known_states": 1}
+    with pytest.warns(pysurmise.SurmiseWarning):
+        learned = pysurmise.learn({"kind": "bell"}, known_states=1, plugins=[library])
+        assert learned("push") == pysurmise.run(pipeline, plugins=[library])("push") == ["ring"]
 
 
 def test_a_violated_property_is_in_the_summary():

@@ -13,7 +13,7 @@ from ._pipeline import verbatim
 from ._run import Job
 from ._scratch import Scratch
 from ._server import socket_path
-from ._systems import Adapter, has_steps
+from ._systems import Adapter, has_steps, warn_of_own_query
 from ._words import encode
 
 # A call of the caller's own may take as long as it likes: Ctrl-C reaches it. These are the oracle's utmost.
@@ -69,6 +69,7 @@ def _connect(
 ) -> tuple[str, bool]:
     """Fill in the job and the options. Return the system's name, and whether its words are text."""
     copies = _copies(system, options)
+    warn_of_own_query(copies[0])
     machine = machine or ("mealy" if has_steps(copies[0]) else "acceptor")
     name = getattr(copies[0], "__name__", type(copies[0]).__name__)
     oracle = {"kind": "socket", "path": socket_path(job.scratch.folder, "{worker}"), "name": name}

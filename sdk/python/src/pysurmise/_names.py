@@ -45,7 +45,7 @@ class Names:
         self._names: dict[object, str] = {}
         self._unhashable: list[str] = []
         self._values: dict[str, Any] = {}
-        # Names from before the run was resumed, by type and spelling, until their values come again.
+        # Names from before the run was resumed whose values have not come again, by type and spelling.
         self._earlier: dict[tuple[str, str], str] = {}
         self._file: tuple[Path, str] | None = None
 
@@ -74,9 +74,12 @@ class Names:
             return
         try:
             for name, kind, text, literal in map(json.loads, path.read_text("ascii").splitlines()):
-                if self._earlier.setdefault((kind, text), name) != name:
+                if literal:
+                    self._bind(name, ast.literal_eval(literal))
+                elif self._earlier.setdefault((kind, text), name) == name:
+                    self._values[name] = name
+                else:
                     raise ValueError(f"several outputs are written {text}, so give `{kind}` a `__repr__`")
-                self._values[name] = ast.literal_eval(literal) if literal else name
         except (ValueError, TypeError, SyntaxError) as cause:
             raise InvalidError(
                 f"cannot resume: {cause}\n --> {path}\nhelp: start anew with `fresh=True`"

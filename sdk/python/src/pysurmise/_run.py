@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,19 +30,29 @@ def run(
     pipeline: StrPath | Mapping[str, Any],
     overrides: Mapping[str, Any] | None = None,
     *,
+    plugins: Iterable[StrPath] = (),
     out: StrPath | None = None,
     resume: bool = False,
     fresh: bool = False,
     progress: bool = True,
 ) -> Model:
-    """Run a pipeline file, or a dict of its keys. `overrides` is as `--set`: `{"limits.queries": 500}`."""
+    """Run a pipeline file, or a dict of its keys. `overrides` is as `--set`: `{"limits.queries": 500}`.
+
+    `plugins` are loaded for the run, and for the model if it needs one's algebra.
+    """
     with Scratch() as scratch:
         job = Job(scratch, out, resume, fresh, progress)
         changes = {key: _pipeline.as_json(value, scratch, key) for key, value in (overrides or {}).items()}
         extra = flags(set=[f"{key}={json.dumps(value)}" for key, value in changes.items()])
-        if isinstance(pipeline, Mapping):
-            return job.run(pipeline, "model", extra)
-        return job.run_file(pipeline, extra)
+        libraries = [os.path.abspath(plugin) for plugin in plugins]
+        extra += flags(plugin=libraries)
+        model = (
+            job.run(pipeline, "model", extra)
+            if isinstance(pipeline, Mapping)
+            else job.run_file(pipeline, extra)
+        )
+        model._plugins += libraries
+        return model
 
 
 @dataclass

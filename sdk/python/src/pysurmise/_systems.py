@@ -8,12 +8,19 @@ import sys
 import threading
 from typing import Any
 
-from ._errors import InvalidError
+from ._errors import InvalidError, warn
 from ._names import Names, unboxed
 
 
 def has_steps(system: object) -> bool:
     return hasattr(system, "step")
+
+
+def warn_of_own_query(system: object) -> None:
+    """A `SUL` may retry or clean its answers in `query`, which AALpy's learners call."""
+    owners = [kind.__module__.partition(".")[0] for kind in type(system).__mro__ if "query" in vars(kind)]
+    if "aalpy" in owners and owners[0] != "aalpy":
+        warn(f"`{type(system).__name__}.query` is not called: only `pre`, `step` and `post` are")
 
 
 class Adapter:
