@@ -43,8 +43,8 @@ def test_an_exception_comes_back_as_itself(failure, on_a_thread):
     assert traceback.extract_tb(failure.__traceback__)[-1].line == "raise self.failure"
 
 
-def test_a_resumed_run_asks_nothing_twice_and_means_the_same_by_each_name():
-    outputs = (1, "1", Path("1"))
+@pytest.mark.parametrize("outputs", [(1, "1", None), (1, "1", Path("1"))])
+def test_a_resumed_run_asks_nothing_twice_and_means_the_same_by_each_name(outputs):
     whole = pysurmise.learn(Failing(None, -1, outputs), "abc")
     with pytest.raises(KeyError):
         pysurmise.learn(Failing(KeyError(), whole.summary["symbols"] // 2, outputs), "abc", out="out")
